@@ -9,11 +9,10 @@ import numpy as np
 from mdgen.learn.baselines import baselines
 from mdgen.learn.glasses import Glasses
 from mdgen.learn.model import PROPERTIES, Model, SimulationModel
+from mdgen.learn.statistics import Z_90, rms
 from mdgen.units import Floats
 
 WITHIN_PERCENT = (5, 10, 20, 30)
-#: A normal error is within this many standard deviations nine times in ten.
-Z_90 = 1.6449
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,7 +35,7 @@ class Predictions:
 def scores(simulated: Floats, predicted: Floats) -> dict[str, float]:
     """RMSE, and the shares (0 to 1) with |predicted - simulated| / simulated within each bound."""
     misses = np.abs(predicted - simulated)
-    return {"rmse": float(np.sqrt(np.mean(misses**2)))} | {
+    return {"rmse": float(rms(misses))} | {
         f"within_{percent}_percent": float(np.mean(100 * misses <= percent * np.abs(simulated)))
         for percent in WITHIN_PERCENT
     }
@@ -45,8 +44,7 @@ def scores(simulated: Floats, predicted: Floats) -> dict[str, float]:
 def rmse(model: Model, glasses: Glasses) -> Floats:
     """Against MD, for each of `PROPERTIES`."""
     columns = model.predict_many(glasses.oxides, glasses.fractions(glasses.oxides), with_std=False)
-    misses = np.column_stack([columns[name] for name in PROPERTIES]) - glasses.values
-    return np.sqrt(np.mean(misses**2, axis=0))
+    return rms(np.column_stack([columns[name] for name in PROPERTIES]) - glasses.values)
 
 
 def coverage(glasses: Glasses, predicted: Floats, stds: Floats) -> Floats:

@@ -8,7 +8,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mdgen.learn.model import PROPERTIES
-from mdgen.learn.validation import Z_90, Predictions, scores
+from mdgen.learn.statistics import Z_90
+from mdgen.learn.validation import Predictions, scores
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted
 
 # Okabe and Ito's colours, with shapes as well for print.

@@ -12,8 +12,6 @@ from mdgen.learn.calibrated.simulated import Simulated
 from mdgen.learn.model import Model
 from mdgen.units import Floats
 
-#: The half-width of a 90% interval, in standard deviations.
-Z_90 = 1.6449
 _LEAST_SUPPORT = 0.01  # less is no different from none
 _MD_WEIGHT_SCALE = 2  # MD's weight may move from 1 by twice as much as another slope from 0
 

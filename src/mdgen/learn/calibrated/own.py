@@ -10,8 +10,9 @@ from sklearn.model_selection import GroupKFold
 from mdgen.learn.calibrated import quantities
 from mdgen.learn.calibrated.chemistry import Described
 from mdgen.learn.calibrated.fitting import Prior, fit_residual, in_blocks
-from mdgen.learn.calibrated.model import Z_90, CalibratedModel, OwnCalibration
+from mdgen.learn.calibrated.model import CalibratedModel, OwnCalibration
 from mdgen.learn.calibrated.quantities import PACKING, QUANTITIES, RATIO, YOUNG
+from mdgen.learn.statistics import Z_90
 from mdgen.units import Floats, Integers
 
 #: The weakest residual of each quantity. With no trend, it fades away from the user's glasses.

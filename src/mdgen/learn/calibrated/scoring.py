@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mdgen.learn.calibrated.model import Z_90
+from mdgen.learn.statistics import Z_90, rms
 from mdgen.units import Floats
 
 
@@ -21,7 +21,7 @@ def scores(measured: Floats, predicted: Mapping[str, Floats], name: str) -> dict
     misses = np.abs(predicted[name] - measured)[rows]
     stds = predicted.get(f"{name}_std")
     return {
-        "rmse": float(np.sqrt(np.mean(misses**2))),
+        "rmse": float(rms(misses)),
         "median_error": float(np.median(misses)),
         "coverage_90": None if stds is None else float(np.mean(misses <= Z_90 * stds[rows])),
     }

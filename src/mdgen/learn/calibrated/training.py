@@ -11,7 +11,6 @@ from scipy.special import expit
 from mdgen.learn.calibrated.chemistry import Chemistry
 from mdgen.learn.calibrated.fitting import Prior, fit_residual
 from mdgen.learn.calibrated.model import (
-    Z_90,
     CalibratedModel,
     Calibration,
     spread_terms,
@@ -29,6 +28,7 @@ from mdgen.learn.calibrated.quantities import (
 from mdgen.learn.calibrated.simulated import Simulated
 from mdgen.learn.model import PREDICTED
 from mdgen.learn.process.model import ProcessModel
+from mdgen.learn.statistics import Z_90
 from mdgen.units import Floats
 
 #: These, and the constants in `chemistry` and `fitting`, were chosen on the publications that

@@ -9,7 +9,7 @@ from mdgen.learn.baselines import baselines
 from mdgen.learn.hu2020.domain import DOMAIN_OXIDES, in_domain
 from mdgen.learn.makishima import makishima_mackenzie
 from mdgen.learn.model import PROPERTIES, SimulationModel, with_young_and_poisson
-from mdgen.units import Floats
+from mdgen.learn.statistics import rms
 
 #: The share of rows that the paper removed as outliers.
 OUTLIER_SHARES = {"density_g_cm3": 77 / 4647, "young_GPa": 35 / 1010, "shear_GPa": 15 / 550}
@@ -56,12 +56,8 @@ def errors(rows: pd.DataFrame, predictor: str, name: str) -> dict[str, float]:
     kept = len(misses) - round(OUTLIER_SHARES[name] * len(misses))
     return {
         "rows": len(misses),
-        "rmse": _rms(misses),
-        "trimmed_rmse": _rms(np.sort(np.abs(misses))[:kept]),
+        "rmse": float(rms(misses)),
+        "trimmed_rmse": float(rms(np.sort(np.abs(misses))[:kept])),
         "mean_error": float(misses.mean()),
         "median_relative_error": float(np.median(np.abs(misses) / measured.to_numpy())),
     }
-
-
-def _rms(values: Floats) -> float:
-    return float(np.sqrt(np.mean(values**2)))

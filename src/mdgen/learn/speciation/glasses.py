@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdgen.learn.speciation.species import FORMER_OF_UNIT, UNITS, former_shares, systems
+from mdgen.learn.statistics import rms
 from mdgen.units import Floats
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
@@ -65,4 +66,4 @@ class Glasses:
         """
         misses = predicted - self.fractions
         scored = (self.measured if present_only else ~np.isnan(misses)) & _SCORED
-        return float(100 * np.sqrt(np.mean(misses[scored] ** 2)))
+        return float(100 * rms(misses[scored]))

@@ -21,6 +21,7 @@ from mdgen.learn.speciation.species import (
     within_formers,
 )
 from mdgen.learn.speciation.training import fit
+from mdgen.learn.statistics import rms
 
 _NOT_MEASUREMENTS = "copy_of_Na_rows|looks_like_model_output"
 _B3, _B4, _BORON = UNITS.index("B3"), UNITS.index("B4"), FORMERS.index("B2O3")
@@ -70,7 +71,7 @@ def shipped_model(measured: Glasses) -> SpeciationModel:
     )
     misses = within_formers(statmech_fractions(rule.amounts, constants), 0)[:, _B4]
     misses -= rule.fractions[:, _B4] / former_shares(rule.amounts)[:, _BORON]
-    provenance = {"glasses": len(measured), "n4_rmse_from_rule": float(np.sqrt(np.mean(misses**2)))}
+    provenance = {"glasses": len(measured), "n4_rmse_from_rule": float(rms(misses))}
     return replace(fit(measured, "statmech", Settings(), constants), provenance=provenance)
 
 

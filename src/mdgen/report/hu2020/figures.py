@@ -11,7 +11,8 @@ from mdgen.learn.glasses import Glasses
 from mdgen.learn.hu2020.comparison import Extension, made_of
 from mdgen.learn.makishima import makishima_mackenzie
 from mdgen.learn.model import PROPERTIES, Model
-from mdgen.learn.validation import Z_90, Predictions
+from mdgen.learn.statistics import Z_90
+from mdgen.learn.validation import Predictions
 from mdgen.report.hu2020.tables import MEASURED, MODELS
 from mdgen.report.labels import PROPERTY_LABELS
 from mdgen.units import Floats

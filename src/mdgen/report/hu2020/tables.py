@@ -13,6 +13,7 @@ from mdgen.learn.hu2020.comparison import Comparison, Extension, holding, made_o
 from mdgen.learn.linear_model import LinearModel
 from mdgen.learn.model import PROPERTIES, SimulationModel
 from mdgen.learn.replay import Replay
+from mdgen.learn.statistics import rms
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted, in_unit
 from mdgen.report.markdown import markdown_table
 from mdgen.units import Floats
@@ -123,7 +124,7 @@ def alternatives(misses: Mapping[str, Floats], glasses: Glasses) -> str:
     """Held-out RMSE of each design, for ternaries and for the simpler glasses."""
     ternary = np.array([len(glass) > 2 for glass in glasses.compositions])
     rows = [
-        [label, *(_joined(np.sqrt((each[x] ** 2).mean(axis=0))) if x.any() else PENDING
+        [label, *(_joined(rms(each[x])) if x.any() else PENDING
                   for x in (ternary, ~ternary))]
         for label, each in misses.items()
     ]  # fmt: skip
