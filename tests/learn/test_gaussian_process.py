@@ -26,6 +26,11 @@ def wavy(rng, count, noise=0.1):
     return X, 10 + 3 * X[:, 0] + np.sin(X[:, 1] / 10) + rng.normal(0, noise, count)
 
 
+def scatter_of(fit):
+    process = fit.posterior_.process
+    return process.scale * np.sqrt(process.noise)
+
+
 def stock_twin(fit, rows):
     """scikit-learn's process with the same parameters, fitted to some of the same rows."""
     process, kernel = fit.posterior_.process, fit.posterior_.process.kernel
@@ -59,15 +64,15 @@ def test_it_equals_scikit_learns_process():
 
 
 @settings(max_examples=10)
-@given(st.integers(0, 1000))
-def test_the_loss_is_that_of_all_replicas_and_has_its_gradient(seed):
+@given(st.integers(0, 1000), st.sampled_from([None, 0.05]))
+def test_the_loss_is_that_of_all_replicas_and_has_its_gradient(seed, expected_noise):
     rng = np.random.default_rng(seed)
     z, counts = rng.random((8, 3)), rng.integers(1, 4, 8)
     place = np.repeat(np.arange(8), counts)
     y = rng.normal(0, 0.3, len(place))
     means = np.bincount(place, y) / counts
     data = Observations(z, means, counts, np.bincount(place, (y - means[place]) ** 2))
-    likelihood = Likelihood(TERMS, data)
+    likelihood = Likelihood(TERMS, data, expected_noise)
     first, second = rng.normal(0, 0.5, (2, likelihood.size))
 
     def plainly(parameters):
@@ -173,3 +178,31 @@ def test_a_handful_of_glasses_gives_finite_positive_predictions(training, seed, 
     for name in PROPERTIES:
         assert (columns[name] > 0).all()
         assert (columns[f"{name}_std"] > 0).all() and np.isfinite(columns[f"{name}_std"]).all()
+
+
+def test_few_single_runs_do_not_hide_the_noise():
+    """Left to 12 rows, the estimate of the noise is often far too low."""
+    lowest = {}
+    for expected in (None, 0.1):
+        fits = [
+            GaussianProcessRegressor(expected_scatter=expected).fit(*wavy(rng, 12, noise=0.1))
+            for rng in map(np.random.default_rng, range(20))
+        ]
+        lowest[expected] = min(scatter_of(fit) for fit in fits)
+    assert lowest[None] < 0.06
+    assert lowest[0.1] > 0.08
+
+
+@pytest.mark.parametrize("expected", [0.02, 0.5])
+def test_replicas_overrule_a_wrong_expectation_of_the_noise(expected):
+    rng = np.random.default_rng(6)
+    X, y = (np.repeat(each, 20, axis=0) for each in wavy(rng, 40, noise=0))
+    fit = GaussianProcessRegressor(expected_scatter=expected).fit(X, rng.normal(y, 0.1))
+    assert scatter_of(fit) == pytest.approx(0.1, rel=0.1)
+
+
+def test_smaller_boxes_are_expected_to_scatter_more(training):
+    few = training.where(np.arange(len(training)) < 4)
+    small, large = (fit_process(few, atoms).provenance["fits"] for atoms in (500, 8000))
+    for name in PROPERTIES:
+        assert 2.5 < small[name]["run_noise"] / large[name]["run_noise"] < 4.5

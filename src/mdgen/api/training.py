@@ -64,7 +64,7 @@ def train_models(
         )
     models = {
         LINEAR_FILE: fit_gbm_lasso(glasses, potential, settings),
-        PROCESS_FILE: fit_process(glasses),
+        PROCESS_FILE: fit_process(glasses, runs.loc[runs["split"] == "train", "atoms"].median()),
     }
     made_with = {
         "potential": potential.name,

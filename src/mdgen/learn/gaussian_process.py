@@ -1,6 +1,7 @@
 """A Gaussian process with replicas, and with uncertainties that are checked on held-out groups."""
 
 from collections.abc import Sequence
+from numbers import Real
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +39,9 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
     max_basis
         With more distinct rows than this, so many well-spread ones choose the parameters and form
         the basis of the solution. All rows are still fitted, at a cost that grows linearly.
+    expected_scatter
+        The standard deviation of one observation, in the units of y, if it is known to about 20%.
+        A few dozen rows without replicas cannot tell noise from signal; more data overrule it.
 
     Attributes
     ----------
@@ -49,11 +53,17 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
     """
 
     def __init__(
-        self, terms: Sequence[Term] | None = None, *, same_units: bool = False, max_basis: int = 800
+        self,
+        terms: Sequence[Term] | None = None,
+        *,
+        same_units: bool = False,
+        max_basis: int = 800,
+        expected_scatter: float | None = None,
     ) -> None:
         self.terms = terms
         self.same_units = same_units
         self.max_basis = max_basis
+        self.expected_scatter = expected_scatter
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
@@ -63,6 +73,14 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         `groups` says which rows are held out together; by default, only equal rows.
         """
         check_scalar(self.max_basis, "max_basis", (int, np.integer), min_val=1)
+        if self.expected_scatter is not None:
+            check_scalar(
+                self.expected_scatter,
+                "expected_scatter",
+                Real,
+                min_val=0,
+                include_boundaries="neither",
+            )
         features, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         check_consistent_length(target, groups)
         target = target.astype(np.float64)
@@ -80,9 +98,10 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         data = Observations(scaled[basis], means[basis], counts[basis], scatter[basis])
         columns = range(features.shape[1])
         terms = self.terms or [Term(linear=[columns]), Term(smooth=[[j] for j in columns])]
+        expected_noise = self.expected_scatter and float(self.expected_scatter / scale) ** 2
         # More threads would change the last bits.
         with threadpool_limits(1):
-            kernel, noise, trend = Likelihood(terms, data).maximise()
+            kernel, noise, trend = Likelihood(terms, data, expected_noise).maximise()
             noises = noise * np.exp(trend * data.means) / data.counts
             held_together = basis if groups is None else np.asarray(groups)[first[basis]]
             errors, variances = _held_out(kernel, data, noises, held_together)

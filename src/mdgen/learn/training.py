@@ -18,11 +18,15 @@ from mdgen.learn.model import PROPERTIES
 from mdgen.learn.process.features import Features
 from mdgen.learn.process.likelihood import Term
 from mdgen.learn.process.model import ProcessModel, from_targets, relative, to_targets
+from mdgen.learn.statistics import rms
 from mdgen.units import Floats
 
 _DRIFTING_WITH = ("modifiers", "aluminium", "boron", "higher valent")
 #: A system with a larger share of the glasses is too much of the evidence to be held out whole.
 _LARGEST_SYSTEM = 0.25
+#: The relative scatter of one run's density, K and G, as fitted to the reference dataset's training
+#: glasses, and the size of their boxes. It falls as the square root of that size.
+_RUN_SCATTER, _REFERENCE_ATOMS = np.array([0.0075, 0.048, 0.033]), 2100
 _PRIOR_GLASSES = 10  # with uncorrelated errors, so that a handful cannot claim a correlation of 1
 
 
@@ -47,18 +51,23 @@ def fit_gbm_lasso(glasses: Glasses, potential: Potential, settings: ModelSetting
     )
 
 
-def fit_process(glasses: Glasses) -> ProcessModel:
-    """One `GaussianProcessRegressor` each for molar volume, ln K and ln G."""
+def fit_process(glasses: Glasses, atoms: float = _REFERENCE_ATOMS) -> ProcessModel:
+    """One `GaussianProcessRegressor` each for molar volume, ln K and ln G.
+
+    `atoms` is the size of the glasses' boxes, which tells how far their runs scatter.
+    """
     fractions = glasses.fractions(glasses.oxides)
     features = Features.for_glasses(glasses.oxides, fractions)
     masses = features.atom_masses_g_mol(fractions)
     of_run = np.repeat(np.arange(len(glasses)), glasses.replicas)
     inputs, groups = features(fractions)[of_run], held_out_groups(glasses)[of_run]
+    terms = kernel_terms(features)
+    labels = to_targets(np.concatenate(glasses.runs), masses[of_run])
     fits = [
-        GaussianProcessRegressor(kernel_terms(features), same_units=True).fit(
+        GaussianProcessRegressor(terms, same_units=True, expected_scatter=scatter).fit(
             inputs, target, groups
         )
-        for target in to_targets(np.concatenate(glasses.runs), masses[of_run]).T
+        for target, scatter in zip(labels.T, run_scatter(labels, atoms), strict=True)
     ]
     processes = tuple(fit.posterior_.process for fit in fits)
 
@@ -72,7 +81,7 @@ def fit_process(glasses: Glasses) -> ProcessModel:
     summaries = [
         {"cv_rmse": float(error), "run_noise": float(noise), "inflation": process.inflation}
         for error, noise, process in zip(
-            _rms(misses), _rms(values * relative(noises, targets)), processes, strict=True
+            rms(misses), rms(values * relative(noises, targets)), processes, strict=True
         )
     ]
     products = deviations[:, 1:].T @ deviations[:, 1:] + _PRIOR_GLASSES * np.eye(2)
@@ -84,6 +93,11 @@ def fit_process(glasses: Glasses) -> ProcessModel:
         processes=processes,
         moduli_correlation=float(products[0, 1] / np.sqrt(products.diagonal().prod())),
     )
+
+
+def run_scatter(targets: Floats, atoms: float = _REFERENCE_ATOMS) -> Floats:
+    """The standard deviations to expect between runs, for the three columns of `to_targets`."""
+    return _RUN_SCATTER * [targets[:, 0].mean(), 1, 1] * np.sqrt(_REFERENCE_ATOMS / atoms)
 
 
 def held_out_groups(glasses: Glasses) -> np.ndarray:
@@ -111,10 +125,6 @@ def kernel_terms(features: Features) -> list[Term]:
         Term(linear=[shares, network], smooth=drifting),
         Term(smooth=[[column] for column in network]),
     ]
-
-
-def _rms(rows: Floats) -> Floats:
-    return np.sqrt(np.mean(rows**2, axis=0))
 
 
 def _provenance(fits: list[dict[str, Any]]) -> dict[str, Any]:

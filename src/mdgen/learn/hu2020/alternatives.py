@@ -11,8 +11,8 @@ from mdgen.learn.glasses import Glasses
 from mdgen.learn.ions import ion_table
 from mdgen.learn.process.features import Features
 from mdgen.learn.process.likelihood import Term
-from mdgen.learn.process.model import from_targets, to_targets
-from mdgen.learn.training import held_out_groups, kernel_terms
+from mdgen.learn.process.model import from_targets, relative, to_targets
+from mdgen.learn.training import held_out_groups, kernel_terms, run_scatter
 from mdgen.units import Floats
 
 
@@ -30,9 +30,12 @@ def held_out_misses(glasses: Glasses, potential: Potential) -> dict[str, Floats]
     inputs = np.hstack([own, np.ptp(own, axis=0).max() * minmax_scale(papers)])
     shares, plain = features.shares, range(own.shape[1], inputs.shape[1])
 
-    def held_out(terms: list[Term], targets: Floats) -> Floats:
+    def held_out(terms: list[Term], targets: Floats, scatters: Floats) -> Floats:
         process = GaussianProcessRegressor(terms, same_units=True, max_basis=len(glasses))
-        errors = [process.fit(inputs, each, groups).held_out_errors_ for each in targets.T]
+        errors = [
+            process.set_params(expected_scatter=scatter).fit(inputs, each, groups).held_out_errors_
+            for each, scatter in zip(targets.T, scatters, strict=True)
+        ]
         return targets - np.column_stack(errors)
 
     chosen = kernel_terms(features)
@@ -43,8 +46,13 @@ def held_out_misses(glasses: Glasses, potential: Potential) -> dict[str, Floats]
         "On the descriptors alone": [Term(linear=[plain]), Term(smooth=[plain])],
     }
     targets = to_targets(glasses.values, masses)
-    predicted = {x: from_targets(held_out(terms, targets), masses) for x, terms in designs.items()}
-    predicted["Learning density, K and G directly"] = held_out(chosen, glasses.values)
+    scatters = run_scatter(targets)
+    predicted = {
+        name: from_targets(held_out(terms, targets, scatters), masses)
+        for name, terms in designs.items()
+    }
+    direct = (glasses.values * relative(np.broadcast_to(scatters, targets.shape), targets)).mean(0)
+    predicted["Learning density, K and G directly"] = held_out(chosen, glasses.values, direct)
     ridge = predicted["Quadratic ridge"] = np.empty_like(targets)
     for group in np.unique(groups):
         out = groups == group

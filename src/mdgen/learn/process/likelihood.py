@@ -15,6 +15,7 @@ from mdgen.units import Floats, Integers
 _LINEAR_VARIANCE, _SMOOTH_VARIANCE, _NOISE_VARIANCE, _TOTAL_SHARPNESS = 1.0, 0.1, 0.01, 8.0
 #: Prior standard deviations: of the logarithm of each of those, and of the noise's trend.
 _LOG_WIDTH, _TREND_WIDTH = 2.0, 0.5
+_EXPECTED_NOISE_WIDTH = 0.4  # replaces _LOG_WIDTH where the scatter is known, to about 20%
 _BOUND = 3.5  # prior widths; within it the covariance matrix stays positive definite
 _TOLERANCE = 0.02  # a step that gains less log probability than this ends the search
 
@@ -42,10 +43,16 @@ class Likelihood:
     Parameters are counted in prior widths from their prior medians: those of the kernel, then the
     noise and its trend. scikit-learn's Gaussian process would build an n × n derivative for each;
     here all of a term's derivatives come from two products with its columns.
+
+    `expected_noise` is the variance of one observation, where that is known beforehand.
     """
 
-    def __init__(self, terms: Sequence[Term], data: Observations) -> None:
+    def __init__(
+        self, terms: Sequence[Term], data: Observations, expected_noise: float | None = None
+    ) -> None:
         self.data = data
+        self._noise_median = expected_noise or _NOISE_VARIANCE
+        self._noise_width = _EXPECTED_NOISE_WIDTH if expected_noise else _LOG_WIDTH
         features = data.inputs.shape[1]
         # One row a term: its level, its slopes, its sharpness.
         self._medians = np.zeros((len(terms), 1 + 2 * features))
@@ -68,7 +75,7 @@ class Likelihood:
     def unpack(self, parameters: Floats) -> tuple[Kernel, float, float]:
         """The kernel, the noise and the noise's trend."""
         table = self._medians * np.exp(_LOG_WIDTH * parameters[self._owners])
-        noise = _NOISE_VARIANCE * np.exp(_LOG_WIDTH * parameters[-2])
+        noise = self._noise_median * np.exp(self._noise_width * parameters[-2])
         kernel = Kernel(table[:, 0], *np.hsplit(table[:, 1:], 2))
         return kernel, float(noise), float(_TREND_WIDTH * parameters[-1])
 
@@ -101,7 +108,7 @@ class Likelihood:
             by_cell.append([kernel.levels[term] * on_linear.sum(), *on_slopes, *on_sharpness])
         gradient = _LOG_WIDTH * np.bincount(self._owners.ravel(), np.ravel(by_cell), self.size)
         on_noises = pull.diagonal() * noises / data.counts + data.counts - 1 - data.scatter / noises
-        gradient[-2:] = _LOG_WIDTH * on_noises.sum(), _TREND_WIDTH * on_noises @ data.means
+        gradient[-2:] = self._noise_width * on_noises.sum(), _TREND_WIDTH * on_noises @ data.means
         return loss + parameters @ parameters / 2, gradient / 2 + parameters
 
     def maximise(self) -> tuple[Kernel, float, float]:
@@ -116,6 +123,8 @@ class Likelihood:
 
         options = {"ftol": _TOLERANCE / lift, "maxiter": 100, "maxcor": 30}
         bounds = [(-_BOUND, _BOUND)] * self.size
+        reach = _BOUND * _LOG_WIDTH / self._noise_width  # enough data overrule any expectation
+        bounds[-2] = (-reach, reach)
         return self.unpack(minimize(lifted, start, jac=True, bounds=bounds, options=options).x)
 
 

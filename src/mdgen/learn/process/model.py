@@ -56,8 +56,8 @@ class ProcessModel(SimulationModel):
         columns = dict(zip(PROPERTIES, values.T, strict=True))
         if with_std:
             count = len(self.training_fractions)  # one glass has no trend to be wrong about
-            widening = np.hypot(1, _FEW_GLASSES / count) if count > 1 else 1
-            stds = values * relative(widening * np.sqrt(errors + noises), means)
+            widening = 1 + (_FEW_GLASSES / count) ** 2 if count > 1 else 1
+            stds = values * relative(np.sqrt(widening * errors + noises), means)
             columns |= {f"{name}_std": std for name, std in zip(PROPERTIES, stds.T, strict=True)}
         columns = with_young_and_poisson(columns, self.moduli_correlation)
         return columns | {"in_training_range": in_range(fractions, self.training_fractions)}
