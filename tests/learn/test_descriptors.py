@@ -14,7 +14,7 @@ from mdgen.errors import InputError
 from mdgen.forcefield.potential import load_potential
 from mdgen.learn.descriptors import descriptor_names, descriptors
 from mdgen.learn.glasses import Glasses
-from mdgen.learn.ions import b_prime, ion_table
+from mdgen.learn.ions import ion_table
 from mdgen.learn.training import fit_gbm_lasso
 from mdgen.learn.transformer import ForceFieldDescriptors
 
@@ -75,8 +75,16 @@ def test_lithium_is_finite_and_continuous():
 
     glass = named(SiO2=2, Li2O=1)  # Si2 Li2 O5
     assert glass["C[p=1]"] == pytest.approx((2 * 54.681 + 5 * 192.58) / 9)
-    assert glass["C[p=-1]"] == pytest.approx(9 / (2 / 54.681 + 2 / 12 + 5 / 192.58), rel=1e-3)
-    assert b_prime(A_eV=41051.94, rho_A=0.15116, C_eV_A6=12) == pytest.approx(25.568, rel=1e-3)
+    for p in range(-4, 1):
+        assert glass[f"C[p={p}]"] == pytest.approx(stats.pmean([54.681, 192.58], p, weights=[2, 5]))
+
+
+def test_a_potential_without_dispersion_between_oxygens_is_finite_and_continuous():
+    table = ion_table(TETER, ["Li2O", "SiO2"])
+    table.parameters[2, -1] = 0
+    pure, trace = descriptors(table, np.array([[1, 0], [1, 1e-30]]))
+    assert np.isfinite(pure).all()
+    assert trace == pytest.approx(pure, abs=0.1)
 
 
 @settings(derandomize=True, deadline=None, max_examples=40, database=None)

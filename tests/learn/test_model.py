@@ -1,17 +1,19 @@
 import subprocess
 import sys
+from itertools import combinations
 
 import numpy as np
 import pytest
 from sklearn.pipeline import make_pipeline
 
 from mdgen.campaign.model_settings import ModelSettings
+from mdgen.chemistry.grids import grid
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import load_potential
 from mdgen.learn.boosting import GBMLassoRegressor
 from mdgen.learn.glasses import Glasses
 from mdgen.learn.model import PREDICTED, PROPERTIES, load_model, with_young_and_poisson
-from mdgen.learn.training import fit_gbm_lasso
+from mdgen.learn.training import fit_gbm_lasso, held_out_groups
 from mdgen.learn.transformer import ForceFieldDescriptors
 from mdgen.learn.validation import scores
 
@@ -38,11 +40,23 @@ def test_stored_arrays_predict_as_the_estimators_do(stored):
     model = load_model(stored)
     others = np.random.default_rng(1).dirichlet([2, 2, 12], 1100)
     ours = model.predict_many(["SiO2", "li2o", "CaO"], 100 * others[:, ::-1])
+    groups = held_out_groups(Glasses.from_runs(OXIDES, AMOUNTS, VALUES))
     for name, values in zip(PROPERTIES, model.training_values.T, strict=True):
         pipeline = make_pipeline(ForceFieldDescriptors(OXIDES), GBMLassoRegressor(folds=4))
-        expected = pipeline.fit(model.training_fractions, values).predict(others)
-        np.testing.assert_allclose(ours[name], expected, rtol=1e-9)
+        pipeline.fit(model.training_fractions, values, gbmlassoregressor__groups=groups)
+        np.testing.assert_allclose(ours[name], pipeline.predict(others), rtol=1e-9)
     np.testing.assert_allclose(ours["young_GPa"], 2 * ours["shear_GPa"] * (1 + ours["poisson"]))
+
+
+def test_cross_validation_does_not_credit_what_only_a_systems_own_glasses_reveal():
+    oxides, rng = ["SiO2", "Na2O", "K2O", "CaO", "Al2O3"], np.random.default_rng(2)
+    systems = [grid(pair) for pair in combinations(oxides[1:], 2)]
+    amounts = np.array([[glass.get(x, 0) for x in oxides] for each in systems for glass in each])
+    offsets = np.repeat(rng.normal(0, 1, (len(systems), 3)), len(systems[0]), axis=0)
+    glasses = Glasses.from_runs(oxides, amounts, 30 + offsets)
+    model = fit_gbm_lasso(glasses, load_potential("teter"), ModelSettings())
+    for name, spread in zip(PROPERTIES, offsets.std(axis=0), strict=True):
+        assert model.provenance["fits"][name]["cv_rmse"] > 0.7 * spread
 
 
 def test_the_order_of_runs_does_not_change_the_file(stored, tmp_path):

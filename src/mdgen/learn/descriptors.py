@@ -21,7 +21,7 @@ PAPER_CHARGES_E = (-1.2, 0.6, 1.2, 1.8, 2.4)
 
 @dataclass(frozen=True, eq=False)
 class IonTable:
-    """All that the descriptors know of a potential. An ion is a cation or oxygen.
+    """All that the descriptors know of a potential. The ions are the cations, then oxygen.
 
     Attributes
     ----------
@@ -34,8 +34,6 @@ class IonTable:
     parameters, parameter_names
         What describes each ion with oxygen, shape (3, ions): the paper's A (eV), B' and C (eV Å⁶),
         or for other pair forms a bond's length, energy and stiffness.
-    positive_parameters
-        The same with a stand-in for C = 0, for the Hölder means that divide or take a logarithm.
     """
 
     oxides: tuple[str, ...]
@@ -43,7 +41,6 @@ class IonTable:
     charges_e: Floats
     masses_amu: Floats
     parameters: Floats
-    positive_parameters: Floats
     parameter_names: tuple[str, ...] = PAPER_PARAMETERS
 
     @property
@@ -93,16 +90,34 @@ def descriptors(table: IonTable, amounts: Floats) -> Floats:
         class_charges[-1] = -class_charges.sum(axis=0)
     unbiasing = 1 / (1 - (c * c).sum(axis=0))
     means = []
-    for x, positive in zip(table.parameters, table.positive_parameters, strict=True):
-        for p in POWERS:
-            if p == 0:
-                means.append(np.exp(np.log(positive) @ c))
-            else:
-                means.append(((x if p > 0 else positive) ** p @ c) ** (1 / p))
+    for x in table.parameters:
+        means += _holder_means(x, c)
         means.append(np.sqrt(unbiasing * (c * (x[:, None] - x @ c) ** 2).sum(axis=0)))
     short_range = np.array(means)
     mass = table.masses_amu[None] @ c
     return np.vstack([*_products(class_charges), short_range, *_products(short_range), mass]).T
+
+
+def _holder_means(x: Floats, c: Floats) -> list[Floats]:
+    """For each of `POWERS`, of the ions' values x with the weights c, shape (ions, glasses).
+
+    A zero would make those with p ≤ 0 drop to zero at the first trace of its ion, so they leave
+    such cations out. Oxygen is never a trace: if it has the zero, they are zero.
+    """
+    kept = x > 0
+    others, share = x[kept], kept @ c
+    weights = c[kept]
+
+    def mean(p: int) -> Floats:
+        if p > 0:
+            return (x**p @ c) ** (1 / p)
+        if not kept[-1]:
+            return np.zeros(c.shape[1])
+        if p == 0:
+            return np.exp(np.log(others) @ weights / share)
+        return (others**p @ weights / share) ** (1 / p)
+
+    return [mean(p) for p in POWERS]
 
 
 def _products(rows: Floats) -> list[Floats]:

@@ -33,11 +33,6 @@ def b_prime(*, A_eV: float, rho_A: float, C_eV_A6: float) -> float:
     return math.exp(-7 * lambertw(-seventh_root / 7).real)
 
 
-def _dispersion_for(b: float, *, A_eV: float, rho_A: float) -> float:
-    """The C, in eV Å⁶, for which `b_prime` is `b`."""
-    return A_eV * rho_A**6 * math.log(b) ** 7 / (6 * b)
-
-
 def bond(form: PairForm, *, charge_product_e2: float) -> tuple[float, float, float]:
     """Length (Å), energy (eV) and stiffness (eV/Å²) of a lone pair of ions that attract.
 
@@ -64,18 +59,15 @@ def _bond_parameters(potential: Potential, ions: Sequence[str], forms: list[Pair
     return np.array(bonds).T
 
 
-def _paper_parameters(
-    potential: Potential, ions: Sequence[str], forms: list[Buckingham]
-) -> tuple[Floats, Floats]:
-    """A, B' and C, and the same with a stand-in for C = 0."""
-    parameters, positive = [], []
+def _paper_parameters(potential: Potential, ions: Sequence[str], forms: list[Buckingham]) -> Floats:
+    """A, B' and C."""
+    parameters = []
     for ion, form in zip(ions, forms, strict=True):
         A, rho, C = form.A_eV, form.rho_A, form.C_eV_A6
         b = potential.species[ion].descriptor_b_prime
         b = b or (b_prime(A_eV=A, rho_A=rho, C_eV_A6=C) if C else DEFAULT_B_PRIME)
         parameters.append((A, b, C))
-        positive.append((A, b, C or _dispersion_for(b, A_eV=A, rho_A=rho)))
-    return np.array(parameters).T, np.array(positive).T
+    return np.array(parameters).T
 
 
 def ion_table(potential: Potential, oxides: Sequence[str]) -> IonTable:
@@ -84,9 +76,7 @@ def ion_table(potential: Potential, oxides: Sequence[str]) -> IonTable:
     The parameters are the paper's if each of these ions has a Buckingham term with oxygen, and
     otherwise those of each ion's `bond` with oxygen.
 
-    Every A is the one in the file, so boron's does not vary with the composition. C = 0 (Li)
-    would make the Hölder means with p ≤ 0 drop to zero at the first trace of that ion. Those
-    means alone take instead the C that the ion's B' implies: 12.0 eV Å⁶ for Li.
+    Every A is the one in the file, so boron's does not vary with the composition.
     """
     from ase.data import atomic_masses, atomic_numbers
 
@@ -99,16 +89,13 @@ def ion_table(potential: Potential, oxides: Sequence[str]) -> IonTable:
     elements = [*(oxide.element for oxide in parsed), "O"]
 
     forms: list[Any] = [potential.pair(ion, OXYGEN) for ion in ions]
-    if as_in_paper := all(isinstance(form, Buckingham) for form in forms):
-        parameters, positive = _paper_parameters(potential, ions, forms)
-    else:
-        parameters = positive = _bond_parameters(potential, ions, forms)
+    as_in_paper = all(isinstance(form, Buckingham) for form in forms)
+    parameters = (_paper_parameters if as_in_paper else _bond_parameters)(potential, ions, forms)
     return IonTable(
         oxides=formulas,
         stoichiometry=np.array([[unit.get(ion, 0) for ion in ions] for unit in counts], float),
         charges_e=np.array([potential.fixed_charges_e.get(ion, np.nan) for ion in ions]),
         masses_amu=np.array([atomic_masses[atomic_numbers[element]] for element in elements]),
         parameters=parameters,
-        positive_parameters=positive,
         parameter_names=PAPER_PARAMETERS if as_in_paper else BOND_PARAMETERS,
     )

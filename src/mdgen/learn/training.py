@@ -31,13 +31,17 @@ _PRIOR_GLASSES = 10  # with uncorrelated errors, so that a handful cannot claim 
 
 
 def fit_gbm_lasso(glasses: Glasses, potential: Potential, settings: ModelSettings) -> LinearModel:
-    """One cross-validated `GBMLassoRegressor` for each property, reduced to plain arrays."""
+    """One cross-validated `GBMLassoRegressor` for each property, reduced to plain arrays.
+
+    Folds hold whole `held_out_groups`. With a system's other glasses to lean on, cross-validation
+    would favour so many iterations that new mixtures suffer.
+    """
     table = ion_table(potential, glasses.oxides)
     fractions = glasses.fractions(table.oxides)
     features = descriptors(table, fractions)
-    parameters = settings.model_dump(exclude={"seed"})
+    parameters, groups = settings.model_dump(exclude={"seed"}), held_out_groups(glasses)
     fits = [
-        GBMLassoRegressor(**parameters, random_state=settings.seed).fit(features, values)
+        GBMLassoRegressor(**parameters, random_state=settings.seed).fit(features, values, groups)
         for values in glasses.values.T
     ]
     return LinearModel(

@@ -16,7 +16,7 @@ from mdgen.learn.hu2020.rivals import GBMElasticNetRegressor, fit_boosted_trees
 from mdgen.learn.ions import ion_table
 from mdgen.learn.linear_model import LinearModel
 from mdgen.learn.model import Model
-from mdgen.learn.training import fit_gbm_lasso, fit_process
+from mdgen.learn.training import fit_gbm_lasso, fit_process, held_out_groups
 
 EXTENSION = ("B2O3", "ZrO2")
 
@@ -48,7 +48,7 @@ def holding(glasses: Glasses, oxide: str) -> Glasses:
 
 
 def compare_models(training: Glasses, unseen: Glasses, potential: Potential) -> Comparison:
-    """Tables 2 and 3: each model is trained on the same binaries and ternaries."""
+    """Tables 2 and 3: each model is trained on the same glasses, in the same folds."""
     training = made_of(training, PAPER_OXIDES)
     linear = fit_gbm_lasso(training, potential, ModelSettings())
     models = {model.KIND: model for model in (fit_process(training), linear)}
@@ -57,9 +57,10 @@ def compare_models(training: Glasses, unseen: Glasses, potential: Potential) -> 
         split: descriptors(linear.table, each.glasses.fractions(linear.oxides))
         for split, each in splits.items()
     }
+    groups = held_out_groups(splits["training"].glasses)
     rivals = {
-        "gbm-elastic-net": lambda X, y: GBMElasticNetRegressor().fit(X, y),
-        "boosted-trees": fit_boosted_trees,
+        "gbm-elastic-net": lambda X, y: GBMElasticNetRegressor().fit(X, y, groups),
+        "boosted-trees": lambda X, y: fit_boosted_trees(X, y, groups),
         "m5p": lambda X, y: M5PRegressor().fit(X, y),
     }
     for name, fit in rivals.items():

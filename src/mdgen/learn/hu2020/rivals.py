@@ -3,7 +3,7 @@
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.model_selection import KFold
+from sklearn.model_selection import GroupKFold
 
 from mdgen.learn.boosting import GBMLassoRegressor, de_jong_iterations
 from mdgen.learn.extras import import_extra
@@ -19,7 +19,7 @@ class GBMElasticNetRegressor(GBMLassoRegressor):
     _ridge_share: ClassVar[float] = 1.0
 
 
-def fit_boosted_trees(X: Floats, y: Floats) -> Any:
+def fit_boosted_trees(X: Floats, y: Floats, groups: np.ndarray) -> Any:
     """XGBoost, with the number of trees chosen as GBM-LASSO's iterations are."""
     xgboost = import_extra("xgboost", "studies")
 
@@ -27,7 +27,7 @@ def fit_boosted_trees(X: Floats, y: Floats) -> Any:
         return xgboost.XGBRegressor(n_estimators=count, n_jobs=1, random_state=0, **_TREES)
 
     errors = []
-    for train, test in KFold(_FOLDS, shuffle=True, random_state=0).split(X):
+    for train, test in GroupKFold(_FOLDS, shuffle=True, random_state=0).split(X, y, groups):
         fit = trees(_MOST_TREES)
         fit.fit(X[train], y[train], eval_set=[(X[test], y[test])], verbose=False)
         errors.append(fit.evals_result()["validation_0"]["rmse"])
