@@ -30,6 +30,7 @@ retrain: .venv/.dev-installed
 	$(BIN)/snakemake --cores all reference_study speciation
 	$(BIN)/snakemake --cores all calibrated
 	$(BIN)/python benchmarks/tutorial.py
+	$(BIN)/python benchmarks/error_budget.py
 
 # Moves every pin to the newest release that pyproject.toml allows.
 pins:
