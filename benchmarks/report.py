@@ -22,7 +22,7 @@ from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
 from mdgen.runs.analysis import analyse
 
-PILOT = next((BUNDLED / "datasets/reference").glob("*batch001*.h5"))
+PILOT = next((BUNDLED / "datasets/reference").glob("reference-batch001*"))
 
 
 def planned(config):

@@ -16,7 +16,7 @@ from mdgen.api.structure_files import periodic_box
 from mdgen.files import BUNDLED
 from mdgen.measure.structure.analysis import structure_scalars
 
-PILOT = next((BUNDLED / "datasets/reference").glob("*batch001*.h5"))
+PILOT = next((BUNDLED / "datasets/reference").glob("reference-batch001*"))
 
 
 def cpu_seconds(call):

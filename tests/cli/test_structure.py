@@ -157,7 +157,7 @@ def test_files_saved_on_windows_are_read_or_the_cause_is_named(square_quartz, tm
 
 
 def test_a_dataset_is_pointed_to_its_export():
-    batch = next((BUNDLED / "datasets/reference").glob("*.h5"))
+    batch = next((BUNDLED / "datasets/reference").glob("reference-batch001*"))
     assert "mdgen dataset export" in str(command(batch).exception)
 
 

@@ -20,7 +20,9 @@ from mdgen.runs.record import Attempt
 
 @pytest.fixture(scope="session")
 def make_row():
-    real = next(read_rows(next((BUNDLED / "datasets/reference").glob("*batch001*.h5")))).record
+    real = next(
+        read_rows(next((BUNDLED / "datasets/reference").glob("reference-batch001*")))
+    ).record
     small = periodic_box(ase.io.read(Path(__file__).parents[1] / "data/na2o25_sio2_75.extxyz"))
     analysis = analyse(real)
 
