@@ -14,6 +14,7 @@ from itertools import cycle
 from pathlib import Path
 
 import mdgen
+from mdgen.api.reference import batches
 from mdgen.chemistry.composition import formula_units
 from mdgen.chemistry.grids import random_glasses
 from mdgen.dataset.read import read_rows
@@ -22,7 +23,7 @@ from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
 from mdgen.runs.analysis import analyse
 
-PILOT = next((BUNDLED / "datasets/reference").glob("reference-batch001*"))
+PILOT = batches(BUNDLED)[0]
 
 
 def planned(config):

@@ -12,11 +12,12 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import mdgen
+from mdgen.api.reference import batches
 from mdgen.api.structure_files import periodic_box
 from mdgen.files import BUNDLED
 from mdgen.measure.structure.analysis import structure_scalars
 
-PILOT = next((BUNDLED / "datasets/reference").glob("reference-batch001*"))
+PILOT = batches(BUNDLED)[0]
 
 
 def cpu_seconds(call):

@@ -14,6 +14,7 @@ from ase import Atoms
 from typer.testing import CliRunner
 
 import mdgen
+from mdgen.api.reference import batches
 from mdgen.api.structure_files import read_frames
 from mdgen.cli.main import app
 from mdgen.files import BUNDLED
@@ -157,7 +158,7 @@ def test_files_saved_on_windows_are_read_or_the_cause_is_named(square_quartz, tm
 
 
 def test_a_dataset_is_pointed_to_its_export():
-    batch = next((BUNDLED / "datasets/reference").glob("reference-batch001*"))
+    batch = batches(BUNDLED)[0]
     assert "mdgen dataset export" in str(command(batch).exception)
 
 

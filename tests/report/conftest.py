@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 import mdgen
+from mdgen.api.reference import batches
 from mdgen.api.structure_files import periodic_box
 from mdgen.chemistry.composition import formula_units
 from mdgen.dataset.read import read_rows
@@ -20,9 +21,7 @@ from mdgen.runs.record import Attempt
 
 @pytest.fixture(scope="session")
 def make_row():
-    real = next(
-        read_rows(next((BUNDLED / "datasets/reference").glob("reference-batch001*")))
-    ).record
+    real = next(read_rows(batches(BUNDLED)[0])).record
     small = periodic_box(ase.io.read(Path(__file__).parents[1] / "data/na2o25_sio2_75.extxyz"))
     analysis = analyse(real)
 

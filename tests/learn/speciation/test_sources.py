@@ -8,6 +8,7 @@ import pytest
 
 import mdgen
 from mdgen.api.analyse import analyse_datasets
+from mdgen.api.reference import batches
 from mdgen.cli.main import main
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
@@ -19,7 +20,7 @@ from mdgen.learn.speciation.species import OXIDES, UNITS, former_shares, within_
 from mdgen.learn.speciation.tables import read_measured
 from mdgen.report import speciation as shown
 
-PILOT = next((BUNDLED / "datasets/reference").glob("reference-batch001-*.h5"))
+PILOT = batches(BUNDLED)[0]
 
 
 def as_table(glasses, fractions=None):

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mdgen.api.reference import batches
 from mdgen.dataset.read import DatasetFile
 from mdgen.files import BUNDLED
 from mdgen.measure.structure.cooling import measure_cooling
@@ -106,7 +107,7 @@ def test_no_ramp_or_a_very_short_one_gives_nothing():
 
 
 def test_real_glasses_are_ordered_as_in_experiment():
-    with DatasetFile(next((BUNDLED / "datasets/reference").glob("reference-batch001*"))) as file:
+    with DatasetFile(batches(BUNDLED)[0]) as file:
         names = file["runs/composition"].tolist()
         silica, mixed = (
             measure_cooling(file.thermo(names.index(name)), load_protocol("standard"), 2100)
@@ -117,7 +118,7 @@ def test_real_glasses_are_ordered_as_in_experiment():
 
 
 def test_the_breaking_up_of_an_alkali_rich_melt_is_not_taken_for_its_tg():
-    with DatasetFile(next((BUNDLED / "datasets/reference").glob("reference-batch001*"))) as file:
+    with DatasetFile(batches(BUNDLED)[0]) as file:
         names = file["runs/composition"].tolist()
         for name in ("75SiO2-25Na2O", "75SiO2-25K2O"):  # both bend as high up as silica
             found = measure_cooling(file.thermo(names.index(name)), load_protocol("standard"), 2100)
