@@ -24,24 +24,24 @@ SILICA_MOL_PERCENT = {"75SiO2-15Na2O-10CaO": 75, "SiO2": 100}
 RELAXED_GLASSES = 30
 
 
-def runs_of(*campaigns):
-    files = [file for campaign in campaigns for file in batches(CLONE, campaign)]
+def runs_of(campaign):
+    files = batches(CLONE, campaign)
     runs = pd.concat([load_dataset(file).assign(file=file) for file in files], ignore_index=True)
     return runs.fillna(dict.fromkeys(load_model("md").oxides, 0))
 
 
-def cooling_factors(rows):
+def cooling_factors(rows, reference):
     """`hu2020` over `standard`: linear in SiO2 between the two glasses, and constant beyond."""
-    runs = runs_of("reference", "reference-replicas", "reference-hu2020")
+    runs = pd.concat([reference, runs_of("reference-replicas"), runs_of("reference-hu2020")])
     means = runs.groupby(["protocol", "nominal_composition"])[PROPERTIES].mean()
     ratios = (means.loc["hu2020"] / means.loc["standard"]).loc[list(SILICA_MOL_PERCENT)]
     silica = list(SILICA_MOL_PERCENT.values())
     return np.column_stack([np.interp(rows["SiO2"], silica, ratios[name]) for name in PROPERTIES])
 
 
-def cutoff_factors(rows):
+def cutoff_factors(rows, reference):
     """What relaxing with a cutoff of 12 Å does to stored glasses, as a linear law in mol%."""
-    runs = runs_of("reference").query("split == 'train'")
+    runs = reference.query("split == 'train'")
     runs = runs[in_domain(runs)].sort_values("run_id").sample(RELAXED_GLASSES, random_state=0)
     potential = changed_potentials()["Cutoff at 12 Å"]
     relaxed = pd.DataFrame(
@@ -67,11 +67,12 @@ def main():
     rows = measured.beside_predictions(load_sciglass(), {"md": load_model("md")})
     rows = rows[in_domain(rows[[*OXIDES, "B2O3"]])]
     shipped = rows[[f"md:{name}" for name in PROPERTIES]].to_numpy()
-    cooled = shipped * cooling_factors(rows)
+    reference = runs_of("reference")
+    cooled = shipped * cooling_factors(rows, reference)
     steps = {
         "`md` as shipped": shipped,
         "Cooled as in the paper": cooled,
-        "And relaxed with a cutoff of 12 Å": cooled * cutoff_factors(rows),
+        "And relaxed with a cutoff of 12 Å": cooled * cutoff_factors(rows, reference),
     }
     header = ["RMSE without outliers (median error)", "Density, g/cm³", "E, GPa", "G, GPa"]
     table = [scored(label, rows, predicted) for label, predicted in steps.items()]

@@ -102,7 +102,7 @@ def _extent(campaign: Campaign, training: Glasses, unseen: Glasses, failed: int)
     done, total = training.replicas.sum() + unseen.replicas.sum(), len(campaign.glasses)
     extent = f"These figures rest on {done} of the campaign's {total} runs; {failed} failed."
     if done + failed < total:
-        extent = f"**{extent}** So no score here is yet a like-for-like test against the paper's."
+        extent = f"**{extent}** The other {total - done - failed} are still to be simulated."
     header = ["Glasses", "Of the paper's 12 oxides", "With B2O3, ZrO2, MgO, BaO or TiO2"]
     return f"{extent}\n\n{markdown_table(header, rows)}"
 
