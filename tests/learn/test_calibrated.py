@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
 
 from mdgen.experiments.sciglass import load_sciglass
 from mdgen.files import BUNDLED
@@ -140,6 +141,14 @@ def test_neither_misprints_nor_a_source_with_many_twins_move_the_fit(model):
     glasses = soda_glasses(model, soda)
     fit = fit_residual(glasses, glasses.terms, targets, sources, PRIOR)
     assert fit.residual.evaluate(glasses, glasses.terms).shift == pytest.approx(truth, abs=0.006)
+
+
+@given(st.integers(0, 1000), st.floats(0.5, 2))
+def test_the_kernel_is_its_formula_whichever_columns_are_zero(seed, length):
+    rng = np.random.default_rng(seed)
+    points, centres = (rng.random((rows, 5)) * (rng.random(5) < 0.6) for rows in (4, 7))
+    expected = 1 / (1 + (cdist(points, centres) / length) ** 2)
+    np.testing.assert_allclose(kernel(points, centres, length), expected, rtol=1e-12)
 
 
 def test_with_equal_weights_it_is_a_gaussian_process_and_held_out_is_a_refit(model):

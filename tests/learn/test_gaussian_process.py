@@ -14,6 +14,7 @@ from mdgen.learn.gaussian_process import GaussianProcessRegressor, _inflation
 from mdgen.learn.glasses import Glasses
 from mdgen.learn.model import PROPERTIES, load_model
 from mdgen.learn.process.likelihood import Likelihood, Observations, Term
+from mdgen.learn.process.posterior import Kernel
 from mdgen.learn.training import fit_process, held_out_groups
 from mdgen.learn.validation import coverage, predictions
 
@@ -83,6 +84,19 @@ def test_the_loss_is_that_of_all_replicas_and_has_its_gradient(seed, expected_no
     loss, gradient = likelihood.loss(first)
     assert loss - likelihood.loss(second)[0] == pytest.approx(plainly(first) - plainly(second))
     np.testing.assert_allclose(gradient, approx_fprime(first, plainly, 1e-7), rtol=1e-3, atol=1e-3)
+
+
+@given(st.integers(0, 1000))
+def test_the_kernel_is_its_formula_whichever_columns_are_zero(seed):
+    rng = np.random.default_rng(seed)
+    levels = rng.random(6)
+    slopes, sharpness = rng.random((2, 6, 3)) * (rng.random((2, 6, 3)) < 0.4)
+    a, b = (rng.normal(size=(rows, 3)) * (rng.random(3) < 0.6) for rows in (4, 7))
+    linear = levels + (a[:, None] * b) @ slopes.T
+    expected = (linear * np.exp(-0.5 * (a[:, None] - b) ** 2 @ sharpness.T)).sum(axis=2)
+    kernel, weights = Kernel(levels, slopes, sharpness), rng.normal(size=7)
+    np.testing.assert_allclose(kernel(a, b), expected, atol=1e-12)
+    np.testing.assert_allclose(kernel.weighted_sum(a, b, weights), expected @ weights, atol=1e-12)
 
 
 def test_rows_beyond_the_basis_still_count():

@@ -14,18 +14,18 @@ RANGE_DISTANCE = 0.3
 RANGE_EXCESS = 0.005
 
 
-def squared_distances(points: Floats, others: Floats) -> Floats:
+def squared_distances(points: Floats, others: Floats, plus: float = 0.0) -> Floats:
     """Between the rows of two arrays, shape (points, others), from one matrix product."""
-    left = np.column_stack([points, (points * points).sum(axis=1), np.ones(len(points))])
-    right = np.column_stack([-2 * others, np.ones(len(others)), (others * others).sum(axis=1)])
-    return left @ right.T
+    used = points.any(axis=0)  # a grid lacks most oxides, and their columns add no cross term
+    own, other = (np.einsum("ij,ij->i", rows, rows) for rows in (points, others))
+    left = np.column_stack([-2 * points[:, used], own + plus, np.ones(len(points))])
+    return left @ np.column_stack([others[:, used], np.ones(len(others)), other]).T
 
 
 def kernel(points: Floats, centres: Floats, length: float) -> Floats:
     """1 / (1 + d² / length²): a mixture of Gaussians of all widths, with no exponential to pay."""
-    values = squared_distances(points / length, centres / length)
-    values += 1
-    return np.reciprocal(values, out=values)
+    values = squared_distances(points, centres, plus=length**2)
+    return np.divide(length**2, values, out=values)
 
 
 def narrowed(kernels: Floats) -> Floats:

@@ -34,11 +34,16 @@ class Kernel:
 
     def linear(self, term: int, a: Floats, b: Floats) -> Floats:
         """The first factor of a term, shape (len(a), len(b)), or a scalar if it has no slope."""
-        used = np.flatnonzero(self.slopes[term])
-        if not len(used):
+        if not self.slopes[term].any():
             return self.levels[term]
+        left, right = self._linear_halves(term, a, b)
+        return left @ right.T
+
+    def _linear_halves(self, term: int, a: Floats, b: Floats) -> tuple[Floats, Floats]:
+        # A grid lacks most oxides, and their columns add nothing.
+        used = np.flatnonzero(self.slopes[term] * a.any(axis=0))
         left = np.column_stack([a[:, used] * self.slopes[term, used], np.ones(len(a))])
-        return left @ np.column_stack([b[:, used], np.full(len(b), self.levels[term])]).T
+        return left, np.column_stack([b[:, used], np.full(len(b), self.levels[term])])
 
     def smooth(self, term: int, a: Floats, b: Floats) -> Floats:
         """The second factor, or the scalar 1. One matrix product gives the whole exponent."""
@@ -54,6 +59,18 @@ class Kernel:
         total = np.zeros((len(a), len(b)))
         for term in range(len(self.levels)):
             total += self.linear(term, a, b) * self.smooth(term, a, b)
+        return total
+
+    def weighted_sum(self, a: Floats, b: Floats, weights: Floats) -> Floats:
+        """k(a, b) @ weights. Summing over b first spares every matrix but the smooth factors."""
+        total = np.zeros(len(a))
+        for term in range(len(self.levels)):
+            left, right = self._linear_halves(term, a, b)
+            smooth = self.smooth(term, a, b)
+            if smooth.ndim:
+                total += np.einsum("ij,ij->i", left, smooth @ (weights[:, None] * right))
+            else:
+                total += left @ (weights @ right)
         return total
 
     def diagonal(self, a: Floats) -> Floats:
@@ -117,13 +134,18 @@ class Posterior:
         return self.scaled(self.inputs[self.process.basis])
 
     @cached_property
+    def _noises(self) -> Floats:
+        """N, the variance of each input's mean observation."""
+        return self.process.noise_at(self.process.targets) / self.process.counts
+
+    @cached_property
     def _normal_equations(self) -> tuple[Floats, Floats, Floats]:
         """W, ΦᵀN⁻¹Φ and ΦᵀN⁻¹y, where Φ = k(inputs, basis) Wᵀ has weights of variance 1."""
         process = self.process
         gram = process.kernel(self._basis, self._basis)
         gram += _JITTER * gram.diagonal().mean() * np.eye(len(gram))
         whitening = _lower_inverse(np.linalg.cholesky(gram))
-        spread = np.sqrt(process.noise_at(process.targets) / process.counts)
+        spread = np.sqrt(self._noises)
         precision, evidence = np.zeros_like(gram), np.zeros(len(gram))
         for start in range(0, len(self.inputs), _ROWS):
             rows = slice(start, start + _ROWS)
@@ -135,6 +157,9 @@ class Posterior:
 
     @cached_property
     def _weights(self) -> Floats:
+        if len(self._basis) == len(self.inputs):  # the same weights, for a fifth of the work
+            covariance = self.process.kernel(self._basis, self._basis) + np.diag(self._noises)
+            return np.linalg.solve(covariance, self.process.targets)
         whitening, precision, evidence = self._normal_equations
         return np.linalg.solve(precision + np.eye(len(precision)), evidence) @ whitening
 
@@ -149,8 +174,8 @@ class Posterior:
 
     def mean(self, X: Floats) -> Floats:
         """The prediction, in the units of y."""
-        covariance = self.process.kernel(self.scaled(X), self._basis)
-        return self.process.centre + self.process.scale * (covariance @ self._weights)
+        mean = self.process.kernel.weighted_sum(self.scaled(X), self._basis, self._weights)
+        return self.process.centre + self.process.scale * mean
 
     def moments(self, X: Floats) -> tuple[Floats, Floats, Floats]:
         """The prediction, the variance of its error, and the variance of one new observation."""
