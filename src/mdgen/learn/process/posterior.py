@@ -66,9 +66,9 @@ class Kernel:
         total = np.zeros(len(a))
         for term in range(len(self.levels)):
             left, right = self._linear_halves(term, a, b)
-            smooth = self.smooth(term, a, b)
-            if smooth.ndim:
-                total += np.einsum("ij,ij->i", left, smooth @ (weights[:, None] * right))
+            if self.sharpness[term].any():
+                sums = self.smooth(term, a, b) @ (weights[:, None] * right)
+                total += np.einsum("ij,ij->i", left, sums)
             else:
                 total += left @ (weights @ right)
         return total
