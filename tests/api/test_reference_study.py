@@ -16,7 +16,9 @@ from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
 from mdgen.learn import replay
+from mdgen.learn.glasses import Glasses
 from mdgen.learn.hu2020 import measured, rivals
+from mdgen.learn.validation import sampling_intervals
 from mdgen.runs.record import Attempt, Glass, RunRecord
 from mdgen.simulate.box import Box
 
@@ -68,6 +70,7 @@ def test_a_part_of_the_dataset_gives_models_and_a_page(tmp_path, monkeypatch):
 
     scores = json.loads((tmp_path / "out/study.json").read_text())["validation"]["overall"]
     assert scores["label_noise"]["density_g_cm3"] == pytest.approx(0.005)
+    assert "| Label noise | 0.0050 to 0.0050 |" in page
     assert scores["density_g_cm3"]["gaussian-process"]["rmse"] < 0.03
     assert f"| M5P | {scores['density_g_cm3']['m5p']['rmse']:.4f} |" in page
 
@@ -83,6 +86,21 @@ def test_the_shipped_models_learned_from_the_shipped_training_runs(name):
     trained = load_reference().query("split == 'train'")
     values = mdgen.load_model(name).training_values
     assert np.sort(values[:, 1]) == pytest.approx(np.sort(trained["bulk_GPa"]), rel=1e-5)
+
+
+def test_sampling_intervals_have_the_width_that_normal_errors_give():
+    # The RMS of n normal values scatters by 1 / sqrt(2n) of itself.
+    rng, count = np.random.default_rng(0), 200
+    soda = np.repeat(np.linspace(1, 30, count), 2)
+    runs = rng.normal(50, [1, 2, 3], (2 * count, 3))
+    glasses = Glasses.from_runs(["SiO2", "Na2O"], np.column_stack([100 - soda, soda]), runs)
+    misses = rng.normal(0, [6, 5, 4], (count, 3))
+    intervals = sampling_intervals(glasses, glasses.values + misses)
+    for (low, high), spread in zip(
+        intervals, ([6, 5, 4], [0.5**0.5, 2**0.5, 4.5**0.5]), strict=True
+    ):
+        assert (low + high) / 2 == pytest.approx(spread, rel=0.15)
+        assert (high - low) / (high + low) == pytest.approx(1.96 / np.sqrt(2 * count), rel=0.25)
 
 
 def test_outliers_are_the_papers_share_of_the_largest_misses():

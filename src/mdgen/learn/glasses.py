@@ -64,7 +64,10 @@ class Glasses:
 
     def where(self, keep: Iterable[bool]) -> "Glasses":
         """Those for which `keep` is true."""
-        rows = np.flatnonzero(list(keep))
+        return self.take(np.flatnonzero(list(keep)))
+
+    def take(self, rows: Integers) -> "Glasses":
+        """Those at these places, which may repeat."""
         return Glasses(
             tuple(self.compositions[row] for row in rows), tuple(self.runs[row] for row in rows)
         )

@@ -53,6 +53,17 @@ def coverage(glasses: Glasses, predicted: Floats, stds: Floats) -> Floats:
     return np.concatenate([np.abs(runs - mean) <= Z_90 * std for runs, mean, std in each]).mean(0)
 
 
+def sampling_intervals(glasses: Glasses, predicted: Floats) -> tuple[Floats, Floats]:
+    """The 95% intervals of the RMSE and of the label noise, each of shape (2, 3).
+
+    They are percentiles of a seeded bootstrap over the glasses, which must all have replicas.
+    """
+    draws = np.random.default_rng(0).integers(len(glasses), size=(1000, len(glasses)))
+    errors = rms((predicted - glasses.values)[draws.T])
+    noises = np.array([glasses.take(rows).label_noise() for rows in draws])
+    return np.percentile(errors, [2.5, 97.5], axis=0), np.percentile(noises, [2.5, 97.5], axis=0)
+
+
 def predictions(models: Mapping[str, SimulationModel], glasses: Glasses) -> Predictions:
     """What `models` make of `glasses`, and the baselines fitted to the glasses that they saw."""
     first = next(iter(models.values()))

@@ -81,8 +81,20 @@ def model_scores(comparison: Comparison, split: str) -> str:
     return (
         f"{text}\n\nThese models were trained on {len(comparison.gbm_lasso.training_values)} "
         f"glasses. Of the {runs}, the Gaussian process's 90% intervals cover {shares[0]} in "
-        f"density, {shares[1]} in K and {shares[2]} in G."
+        f"density, {shares[1]} in K and {shares[2]} in G.{_sampling(comparison.splits[split])}"
     )
+
+
+def _sampling(predicted: validation.Predictions) -> str:
+    if predicted.glasses.replicas.min() < 2:
+        return ""
+    process = predicted.by_predictor["gaussian-process"]
+    intervals = validation.sampling_intervals(predicted.glasses, process)
+    rows = [
+        [label, *map(" to ".join, zip(_cells(low), _cells(high), strict=True))]
+        for label, (low, high) in zip(("Gaussian process", "Label noise"), intervals, strict=True)
+    ]
+    return "\n\n" + markdown_table(["95% bootstrap interval of the RMSE", *_HEADS], rows)
 
 
 def shipped_scores(models: Mapping[str, SimulationModel], unseen: Glasses) -> str:
@@ -95,15 +107,19 @@ def shipped_scores(models: Mapping[str, SimulationModel], unseen: Glasses) -> st
     }
     shown, rows = (*models, "quadratic-ridge"), []
     for label, glasses in groups.items():
-        cells = [PENDING] * (len(shown) + 1)
+        cells = [PENDING] * (len(shown) + 2)
         if len(glasses):
-            scored = validation.summary(validation.predictions(models, glasses))["overall"]
+            predicted = validation.predictions(models, glasses)
+            scored = validation.summary(predicted)["overall"]
             cells = [_joined(scored[name][x]["rmse"] for name in PROPERTIES) for x in shown]
+            biases = (predicted.by_predictor["gaussian-process"] / glasses.values - 1).mean(axis=0)
+            cells.append(" / ".join(f"{bias:+.1%}" for bias in biases))
             shares = (scored[name]["gaussian-process"]["coverage_90"] for name in PROPERTIES)
             cells.append(" / ".join(f"{share:.0%}" for share in shares))
         rows.append([label, len(glasses), *cells])
     labels = [PREDICTOR_LABELS[name] for name in shown]
-    return markdown_table(["RMSE", "Glasses", *labels, "Runs in the 90% interval"], rows)
+    of_process = ["The process's mean error", "Runs in its 90% interval"]
+    return markdown_table(["RMSE", "Glasses", *labels, *of_process], rows)
 
 
 def selected_descriptors(model: LinearModel) -> str:
