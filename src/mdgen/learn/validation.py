@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from mdgen.learn.baselines import baselines
 from mdgen.learn.glasses import Glasses
 from mdgen.learn.model import PROPERTIES, Model, SimulationModel
-from mdgen.learn.statistics import Z_90, rms
+from mdgen.learn.statistics import Z_90, bootstrap_interval, rms
 from mdgen.units import Floats
 
 WITHIN_PERCENT = (5, 10, 20, 30)
@@ -58,10 +59,12 @@ def sampling_intervals(glasses: Glasses, predicted: Floats) -> tuple[Floats, Flo
 
     They are percentiles of a seeded bootstrap over the glasses, which must all have replicas.
     """
-    draws = np.random.default_rng(0).integers(len(glasses), size=(1000, len(glasses)))
-    errors = rms((predicted - glasses.values)[draws.T])
-    noises = np.array([glasses.take(rows).label_noise() for rows in draws])
-    return np.percentile(errors, [2.5, 97.5], axis=0), np.percentile(noises, [2.5, 97.5], axis=0)
+    interval = partial(bootstrap_interval, count=len(glasses), percent=95, resamples=1000)
+    misses = predicted - glasses.values
+    return (
+        interval(lambda rows: rms(misses[rows])),
+        interval(lambda rows: glasses.take(rows).label_noise()),
+    )
 
 
 def predictions(models: Mapping[str, SimulationModel], glasses: Glasses) -> Predictions:

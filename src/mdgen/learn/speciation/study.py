@@ -15,7 +15,8 @@ from mdgen.learn.speciation.model import METHODS, SpeciationModel
 from mdgen.learn.speciation.scoring import BASELINE, HeldOut, extra_trees, hold_out
 from mdgen.learn.speciation.species import OXIDES, UNITS
 from mdgen.learn.speciation.training import FIRST_SETTINGS, fit, train
-from mdgen.units import Floats
+from mdgen.learn.statistics import bootstrap_interval
+from mdgen.units import Floats, Integers
 
 BLIND_SYSTEM = "Na2O-SiO2-P2O5"
 QN = ("Si4", "Si3", "Si2", "Si1", "Si0")
@@ -132,11 +133,12 @@ def _learning_curve(glasses: Glasses, held: HeldOut) -> dict[str, list[float]]:
 
 def _cut_interval(glasses: Glasses, predicted: Mapping[str, Floats]) -> list[float]:
     """The central 90% of 1 - RMSE(combined) / RMSE(mlp), over resamples of the glasses."""
-    cuts = []
-    for rows in np.random.default_rng(0).integers(len(glasses), size=(_RESAMPLES, len(glasses))):
+
+    def cut(rows: Integers) -> float:
         combined, mlp = (glasses[rows].rmse_points(predicted[m][rows]) for m in ("combined", "mlp"))
-        cuts.append(1 - combined / mlp)
-    return np.quantile(cuts, [0.05, 0.95]).tolist()
+        return 1 - combined / mlp
+
+    return bootstrap_interval(cut, len(glasses), percent=90, resamples=_RESAMPLES).tolist()
 
 
 def _ablation(model: SpeciationModel) -> dict[str, list[float]]:
