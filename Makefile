@@ -1,8 +1,12 @@
-# Every target first sets up what it needs in .venv. Only Python 3.11 or later is assumed.
-PYTHON ?= python3
+# Every target first sets up what it needs in .venv. uv finds or fetches the Python that
+# .python-version names, and is itself installed into .uv where the machine lacks it.
 BIN := .venv/bin
+UV := $(or $(shell command -v uv),.uv/bin/uv)
+INSTALL := $(UV) pip install --python $(BIN)/python --constraint envs/requirements.txt
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
+EXECUTORS := $(addprefix snakemake-executor-plugin-,slurm slurm-jobstep cluster-generic)
 
-.PHONY: setup run test lint format retrain pins
+.PHONY: setup run test test-quick test-torch lint format retrain pins
 
 setup: .venv/.installed
 
@@ -10,7 +14,13 @@ run: setup
 	$(BIN)/mdgen run $(ARGS)
 
 test: .venv/.dev-installed
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(PYTEST) $(ARGS)
+
+test-quick: .venv/.dev-installed
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-torch: .venv/.torch-installed
+	$(BIN)/pytest tests_torch $(ARGS)
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
@@ -32,21 +42,30 @@ retrain: .venv/.dev-installed
 	$(BIN)/python benchmarks/tutorial.py
 	$(BIN)/python benchmarks/error_budget.py
 
-# Moves every pin to the newest release that pyproject.toml allows.
-pins:
-	$(PYTHON) -m venv --clear .venv/pins
-	.venv/pins/bin/pip install --quiet '.[dev,slurm,generic]'
-	.venv/pins/bin/pip freeze --exclude mdgen | sed 's/+cpu$$//' > envs/requirements.txt
-	rm -r .venv/pins
+# Moves every pin to the newest release that pyproject.toml allows, for every platform.
+pins: | $(UV)
+	$(UV) pip compile pyproject.toml --all-extras --universal --upgrade --no-header --no-annotate \
+		--quiet --output-file envs/requirements.txt
 
-.venv/.installed: pyproject.toml envs/requirements.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint envs/requirements.txt --editable .
+.uv/bin/uv:
+	python3 -m venv .uv
+	.uv/bin/pip install --quiet uv
+
+# Starts afresh when the version changes. The seed is pip, for installing extras by hand.
+.venv/.created: .python-version | $(UV)
+	$(UV) venv --clear --seed .venv
+	touch $@
+
+.venv/.installed: .venv/.created pyproject.toml envs/requirements.txt | $(UV)
+	$(INSTALL) --compile-bytecode --editable .
 	touch $@
 
 # The executors go beside the environment, where only the cluster tests see them.
 .venv/.dev-installed: .venv/.installed
-	$(BIN)/pip install --quiet --constraint envs/requirements.txt --editable '.[dev]'
-	$(BIN)/pip install --quiet --constraint envs/requirements.txt --no-deps --upgrade \
-		--target .venv/executors $(addprefix snakemake-executor-plugin-,slurm slurm-jobstep cluster-generic)
+	$(INSTALL) --quiet --editable '.[dev]'
+	$(INSTALL) --quiet --no-deps --target .venv/executors $(EXECUTORS)
+	touch $@
+
+.venv/.torch-installed: .venv/.dev-installed
+	$(INSTALL) --quiet --editable '.[chalcogenides]'
 	touch $@

@@ -41,7 +41,7 @@ def glasses(composition, through, seeds, density_scale=1.0):
         found = moduli(glass.stiffness_GPa)
         values.append((glass.density_g_cm3, found["bulk_GPa"], found["shear_GPa"]))
     means, errors = mean_and_error(values)
-    return list(map(plus_minus, zip(means, errors, strict=True), (3, 1, 1))), histories
+    return list(map(plus_minus, zip(means, errors, strict=True), (3, 1, 1), strict=True)), histories
 
 
 def rate():

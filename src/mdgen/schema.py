@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Any, TypeVar, get_origin
+from typing import Any, get_origin
 
 import yaml
 from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
@@ -35,9 +35,6 @@ class Section(StrictModel):
         }
 
 
-Model = TypeVar("Model", bound=BaseModel)
-
-
 class _UniqueKeyLoader(yaml.SafeLoader):
     """PyYAML would keep the last of two equal keys and drop the first without a word."""
 
@@ -62,7 +59,7 @@ def read_yaml(path: Path) -> Any:
         raise InputError(f"{path}: {' '.join(str(error).split())}") from None
 
 
-def validated(model: type[Model], data: Any, source: str | Path) -> Model:
+def validated[Model: BaseModel](model: type[Model], data: Any, source: str | Path) -> Model:
     """`data` as a `model`, or an `InputError` that names `source` and each bad field."""
     try:
         return model.model_validate(data)

@@ -110,7 +110,7 @@ class Batches:
 
     def simulate(
         self, runs: Sequence[Run], *, cores: int, should_stop: Callable[[], bool]
-    ) -> Generator[tuple[Run, str | None], None, None]:
+    ) -> Generator[tuple[Run, str | None]]:
         """Make `runs` in order, and yield each as it ends, with what went wrong or None.
 
         Once `should_stop` is true, the runs under way are killed; they keep their checkpoints.

@@ -25,7 +25,7 @@ _CLOSEST_ATOMS_A = 0.7
 
 
 def elastic(
-    structure: "str | Path | Atoms",
+    structure: str | Path | Atoms,
     *,
     potential: str | Path | Potential = "teter",
     method: str = "hessian",
@@ -105,7 +105,7 @@ def elastic(
     }
 
 
-def _last_frame(path: Path, format: str | None, elements: Sequence[str] | None) -> "Atoms":
+def _last_frame(path: Path, format: str | None, elements: Sequence[str] | None) -> Atoms:
     for atoms in read_frames(path, slice(-1, None), format, elements):
         return atoms
     raise InputError("it has no frame")

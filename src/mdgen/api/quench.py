@@ -40,7 +40,7 @@ class QuenchResult(Mapping[str, Any]):
         self._summary = _summary(nominal, self.records)
 
     @property
-    def structures(self) -> list["Atoms"]:
+    def structures(self) -> list[Atoms]:
         """The relaxed structure of each replica."""
         return [record.to_atoms() for record in self.records]
 

@@ -18,7 +18,7 @@ RUNS_FILE = "reference-runs.csv"
 _LABELS = ("run_id", "composition", "split", "replica", "atoms")
 
 
-def load_reference() -> "pd.DataFrame":
+def load_reference() -> pd.DataFrame:
     """The simulated glasses behind the shipped models, one good run a row.
 
     Returns

@@ -67,27 +67,27 @@ class Screen:
     title: str
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> pd.DataFrame:
         """The glasses that meet the bounds, the best first; at most `MAX_ROWS` of them."""
         return self._frame("table")
 
     @property
-    def best(self) -> "pd.DataFrame":
+    def best(self) -> pd.DataFrame:
         """The shortlist, with uncertainties."""
         return self._frame("best")
 
     @property
-    def pareto(self) -> "pd.DataFrame":
+    def pareto(self) -> pd.DataFrame:
         """Those that meet the bounds and are stiffer than any lighter one, with uncertainties."""
         return self._frame("pareto")
 
-    def figure(self) -> "Figure":
+    def figure(self) -> Figure:
         """E against density over the whole grid."""
         from mdgen.report.screen_figure import screen_figure
 
         return screen_figure(self.survey, self.goal, len(self.tables["best"]["rank"]), self.title)
 
-    def _frame(self, name: str) -> "pd.DataFrame":
+    def _frame(self, name: str) -> pd.DataFrame:
         import pandas as pd
 
         return pd.DataFrame(self.tables[name])

@@ -21,7 +21,7 @@ _FILES = ("gr.csv", "sq.csv", "angles.csv", "structure.png")
 
 
 def structure(
-    source: "str | Path | Atoms | Iterable[Atoms]",
+    source: str | Path | Atoms | Iterable[Atoms],
     *,
     frames: int | slice | str = ":",
     format: str | None = None,

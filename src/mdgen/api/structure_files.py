@@ -24,7 +24,7 @@ _THINNEST_CELL_A = 0.2
 
 def read_frames(
     path: Path, index: slice, format: str | None = None, elements: Sequence[str] | None = None
-) -> Iterator["Atoms"]:
+) -> Iterator[Atoms]:
     """The frames of a file. `elements` names the atom types 1, 2, ... of a LAMMPS file."""
     from ase.io.formats import filetype, get_compression, iread
 
@@ -32,7 +32,7 @@ def read_frames(
         raise InputError("no such file")
     format = format or _LAMMPS_ENDINGS.get(Path(get_compression(str(path))[0]).suffix.lower())
 
-    def frames() -> Iterator["Atoms"]:
+    def frames() -> Iterator[Atoms]:
         try:
             if (format or filetype(str(path))) == _DUMP:
                 yield from _dump_frames(path, index)
@@ -60,7 +60,7 @@ def _remedy(path: Path, cause: str) -> str:
     return "is it whole? If its ending does not tell the format, name it, like --format lammps-data"
 
 
-def _dump_frames(path: Path, index: slice) -> Iterator["Atoms"]:
+def _dump_frames(path: Path, index: slice) -> Iterator[Atoms]:
     """For a LAMMPS text dump alone, ASE's iread builds a list of all frames first."""
     from ase.io.formats import open_with_compression
     from ase.io.lammpsrun import iread_lammps_dump_text
@@ -88,7 +88,7 @@ class _Lines:
         return self.last
 
 
-def periodic_boxes(frames: Iterable["Atoms"]) -> Iterator[Box]:
+def periodic_boxes(frames: Iterable[Atoms]) -> Iterator[Box]:
     """A box for each frame, or an `InputError` unless all are periodic and have the same atoms."""
     formula = None
     for number, atoms in enumerate(frames, start=1):
@@ -106,7 +106,7 @@ def periodic_boxes(frames: Iterable["Atoms"]) -> Iterator[Box]:
         raise InputError("it has no frame, or none of those chosen")
 
 
-def periodic_box(atoms: "Atoms") -> Box:
+def periodic_box(atoms: Atoms) -> Box:
     """ASE's atoms as a box with a kind for each element, if they are an ordered, periodic solid."""
     from ase.data import chemical_symbols
 
@@ -134,7 +134,7 @@ def periodic_box(atoms: "Atoms") -> Box:
     return box
 
 
-def _name_types(atoms: "Atoms", elements: Sequence[str] | None) -> None:
+def _name_types(atoms: Atoms, elements: Sequence[str] | None) -> None:
     """Where a LAMMPS file has no masses or symbols, ASE would take type 1 for H and 2 for He.
 
     And unless it is told their elements, LAMMPS writes C as the symbol of every type.

@@ -114,7 +114,7 @@ def load_campaign(
 
 def _read_tables(
     config: Config, split: str, folder: Path, potential: Potential
-) -> list["CompositionTable"]:
+) -> list[CompositionTable]:
     tables = []
     for index, spec in enumerate(getattr(config, split).tables):
         from mdgen.chemistry.table import read_compositions

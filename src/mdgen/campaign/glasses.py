@@ -32,7 +32,7 @@ class Glass(NamedTuple):
     variant: str
 
 
-def build_boxes(config: Config, potential: Potential, tables: Tables) -> "Boxes":
+def build_boxes(config: Config, potential: Potential, tables: Tables) -> Boxes:
     """Every glass of the campaign, each once, training glasses first.
 
     Raises
@@ -81,7 +81,7 @@ class Boxes:
         self.units: dict[Composition, dict[str, int]] = {}
         self._nominal_of_built: dict[Composition, Composition] = {}
 
-    def add_set(self, section: GlassSet, split: str, tables: Sequence["CompositionTable"]) -> None:
+    def add_set(self, section: GlassSet, split: str, tables: Sequence[CompositionTable]) -> None:
         for index, spec in enumerate(section.grids):
             with naming(f"{split}.grids.{index}"):
                 # A validation grid shares its edges with the training set, which keeps them.

@@ -35,12 +35,12 @@ class Composition(Mapping[str, float]):
         self._fractions = {oxide: fraction for oxide, fraction in ordered if fraction > 0}
 
     @classmethod
-    def from_amounts(cls, amounts: Mapping[str, Any], wt: bool = False) -> "Composition":
+    def from_amounts(cls, amounts: Mapping[str, Any], wt: bool = False) -> Composition:
         """From percentages or fractions: molar, or by weight if `wt`."""
         return _checked(amounts.items(), wt)
 
     @classmethod
-    def from_formula_units(cls, units: Mapping[str, float]) -> "Composition":
+    def from_formula_units(cls, units: Mapping[str, float]) -> Composition:
         """The composition of a box that holds these formula units."""
         return cls({parse_oxide(oxide).formula: count for oxide, count in units.items()})
 
@@ -118,7 +118,7 @@ def checked_amount(name: str, value: Any) -> float:
     """`value` as an amount of `name`, or an `InputError` if it is negative or no number."""
     try:
         amount = math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         amount = math.nan
     if not math.isfinite(amount):
         raise InputError(f"the amount of {name} is not a number: {value!r}")

@@ -173,7 +173,7 @@ def _write_workbook(path: Path, header: list[str], columns: list[list[Any]]) -> 
     page.append([stored(name, False) for name in header])
     numeric = list(map(_reads_as_numbers, columns))
     for row in zip(*columns, strict=True):
-        page.append(list(map(stored, row, numeric)))
+        page.append(list(map(stored, row, numeric, strict=False)))
     book.save(path)
 
 

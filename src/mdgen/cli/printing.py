@@ -145,7 +145,7 @@ def _lines(value: Any) -> list[str]:
 
 def _columns(rows: list[list[str]], justify: Callable[[str, int], str]) -> list[str]:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ["  ".join(map(justify, row, widths)).rstrip() for row in rows]
+    return ["  ".join(map(justify, row, widths, strict=False)).rstrip() for row in rows]
 
 
 def _text(value: Any, float_format: str = ".5g") -> str:

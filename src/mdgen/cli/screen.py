@@ -104,7 +104,7 @@ def _new_folder() -> Path:
     return next(name for name in names if not name.exists())
 
 
-def _print_summary(result: "Screen") -> None:
+def _print_summary(result: Screen) -> None:
     from mdgen.api.predict import as_rows
 
     goal, best, listed = result.goal, result.tables["best"], len(result.tables["table"]["rank"])

@@ -106,7 +106,7 @@ def load_failures(path: str | Path, *, run_ids: Iterable[str] | None = None) -> 
         return pd.DataFrame(columns)[file.among("failures", run_ids)].reset_index(drop=True)
 
 
-def load_structure(path: str | Path, run_id: str) -> "Atoms":
+def load_structure(path: str | Path, run_id: str) -> Atoms:
     """The relaxed structure of one run."""
     with DatasetFile(path) as file:
         return file.box(file.index(run_id)).to_atoms()

@@ -1,7 +1,7 @@
 """Tells apart rows that must not be pooled: those of other physics, or of a sweep."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import OXYGEN, Potential
@@ -12,7 +12,6 @@ VARIANTS = ("potential", "protocol", "method")
 #: Those and the sweep's own label, which also keeps box sizes apart.
 SEPARATING = ("variant", *VARIANTS)
 Units = Mapping[str, float]
-Item = TypeVar("Item")
 
 
 class Origin(NamedTuple):
@@ -76,7 +75,7 @@ def listed(labels: Sequence[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
-def _labels(
+def _labels[Item](
     items: Sequence[Item], name_of: Callable[[Item], str], same: Callable[[Item, Item], bool]
 ) -> list[str]:
     groups: dict[str, list[Item]] = {}

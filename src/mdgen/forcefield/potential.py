@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self
 
 import numpy as np
 from pydantic import Field, ValidatorFunctionWrapHandler, field_validator, model_validator
@@ -21,7 +21,6 @@ from mdgen.forcefield.forms import PairForm, WrittenPairForm
 from mdgen.schema import StrictModel, read_yaml, validated
 
 OXYGEN = "O"
-Amount = TypeVar("Amount", int, float)
 
 
 class Species(StrictModel):
@@ -128,7 +127,9 @@ class Potential(StrictModel):
         """The short-range term of two species as the file gives it, if they have one."""
         return self.pairs.get(f"{first}-{second}") or self.pairs.get(f"{second}-{first}")
 
-    def species_counts(self, units: Mapping[str, Amount]) -> dict[str, Amount]:
+    def species_counts[Amount: (int, float)](
+        self, units: Mapping[str, Amount]
+    ) -> dict[str, Amount]:
         """Atoms of each species, in alphabetical order, in these amounts of oxides."""
         counts: dict[str, Amount] = {}
         for formula, amount in units.items():

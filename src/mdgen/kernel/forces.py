@@ -46,7 +46,7 @@ class Accuracy:
     typical_move_A: float
     largest_move_A: float
 
-    def for_charges(self, charges_e: Floats) -> "Accuracy":
+    def for_charges(self, charges_e: Floats) -> Accuracy:
         """The settings that keep the error, which grows with the mean q², at that of silica."""
         excess = max(1.0, float((charges_e**2).mean()) / 2.9)
         return replace(
@@ -55,7 +55,7 @@ class Accuracy:
             points_per_wave=self.points_per_wave * excess ** (1 / self.spline_order),
         )
 
-    def for_wolf_coulomb(self) -> "Accuracy":
+    def for_wolf_coulomb(self) -> Accuracy:
         """That force is strong close to its cutoff, so pairs that lists miss heat the melt."""
         return replace(
             self,

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from importlib import import_module
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin, get_type_hints
+from typing import Any, get_args, get_origin, get_type_hints
 
 import numpy as np
 
@@ -24,7 +24,6 @@ KINDS = {
     "gaussian-process": "mdgen.learn.process.model.ProcessModel",
     "calibrated": "mdgen.learn.calibrated.model.CalibratedModel",
 }
-Record = TypeVar("Record")
 
 
 def write_model(model: Any, path: str | Path) -> None:
@@ -34,7 +33,7 @@ def write_model(model: Any, path: str | Path) -> None:
         np.savez_compressed(stream, allow_pickle=False, **arrays)
 
 
-def read_model(path: str | Path, expected: type[Record]) -> Record:
+def read_model[Record](path: str | Path, expected: type[Record]) -> Record:
     """The model in a file, which must be of the class `expected` or of one of its `KINDS`.
 
     Raises

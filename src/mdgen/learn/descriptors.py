@@ -142,7 +142,7 @@ def checked_amounts(amounts: ArrayLike, oxides: Sequence[str]) -> Floats:
         raise InputError(f"amounts need the shape (glasses, {len(oxides)}), not {array.shape}")
     for row in np.flatnonzero(~is_whole(array.sum(axis=1)) | (array < 0).any(axis=1)):
         try:
-            check_total(sum(map(checked_amount, oxides, array[row].tolist())))
+            check_total(sum(map(checked_amount, oxides, array[row].tolist(), strict=True)))
         except InputError as error:
             raise InputError(f"row {row}: {error}") from None
     return array

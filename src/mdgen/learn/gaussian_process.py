@@ -67,7 +67,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
-    ) -> "GaussianProcessRegressor":
+    ) -> GaussianProcessRegressor:
         """Fit to X, shape (samples, features), and y, shape (samples,).
 
         `groups` says which rows are held out together; by default, only equal rows.

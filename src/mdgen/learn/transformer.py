@@ -38,7 +38,7 @@ class ForceFieldDescriptors(TransformerMixin, BaseEstimator):
         self.oxides = oxides
         self.potential = potential
 
-    def fit(self, X: ArrayLike, y: None = None) -> "ForceFieldDescriptors":
+    def fit(self, X: ArrayLike, y: None = None) -> ForceFieldDescriptors:
         """Look the oxides up in the potential. Nothing is learned from the values of X."""
         amounts = validate_data(self, X)
         columns = list(getattr(self, "feature_names_in_", ()))

@@ -49,7 +49,7 @@ def _check(out: Path, recipe: Recipe, in_use: bool) -> None:
     try:
         owner = json.loads((runs / _OWNER).read_bytes())
         run_id = owner["run_id"]
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         if (runs / recipe.name).is_dir() and (runs / _OWNER).exists():
             return  # only the note of ownership is damaged
         if taken := [*results, *runs.glob("[!.]*")]:

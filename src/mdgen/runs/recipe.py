@@ -128,12 +128,12 @@ class Recipe:
         return {name: getattr(self, name) for name in plain} | models
 
     @classmethod
-    def from_json(cls, text: str) -> "Recipe":
+    def from_json(cls, text: str) -> Recipe:
         """The inverse of `to_json`."""
         return cls.from_dict(json.loads(text))
 
     @classmethod
-    def from_dict(cls, data: Mapping[str, Any]) -> "Recipe":
+    def from_dict(cls, data: Mapping[str, Any]) -> Recipe:
         """The inverse of `to_dict`."""
         return cls(**{**data, **{name: _parsed(name, data[name]) for name in _MODELS}})
 

@@ -77,7 +77,7 @@ class RunRecord:
         """Whether it gave a glass."""
         return self.glass is not None
 
-    def to_atoms(self) -> "Atoms":
+    def to_atoms(self) -> Atoms:
         """The relaxed structure for ASE, with its partial charges, run id and properties."""
         if self.glass is None:
             raise ValueError(f"run {self.run_id} failed and has no structure")

@@ -42,6 +42,6 @@ def run_status(recipe: Recipe, folder: Path) -> RunStatus:
         return RunStatus("failed", 1.0, record.attempts[-1].cause, record.attempts[-1].detail)
     try:
         fraction_done = json.loads((folder / PROGRESS).read_bytes())["fraction_done"]
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         fraction_done = 0.0
     return RunStatus("running" if is_locked(folder) else "pending", fraction_done)

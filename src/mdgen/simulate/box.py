@@ -46,7 +46,7 @@ class Box:
         """(n, 3) coordinates along the edges, wrapped into [0, 1)."""
         return self.positions_A @ np.linalg.inv(self.cell_A) % 1 % 1  # -1e-17 % 1 is 1.0
 
-    def deformed(self, gradient: Floats) -> "Box":
+    def deformed(self, gradient: Floats) -> Box:
         """The box with every row vector x turned into ``x @ gradient``."""
         return Box(self.species, self.kinds, self.positions_A @ gradient, self.cell_A @ gradient)
 
@@ -69,7 +69,7 @@ class Box:
         orthogonal, upper = np.linalg.qr(self.cell_A.T)
         return orthogonal * np.sign(np.diag(upper))
 
-    def to_atoms(self) -> "Atoms":
+    def to_atoms(self) -> Atoms:
         """The box for ASE, wrapped into its cell."""
         from ase import Atoms
 

@@ -3,7 +3,6 @@
 import io
 import json
 import zipfile
-import zlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,6 @@ from mdgen.simulate.state import QuenchState
 FORMAT_VERSION = 1
 Notes = dict[str, Any]
 Arrays = dict[str, np.ndarray]
-_DAMAGE = (zipfile.BadZipFile, zlib.error, ValueError, KeyError, EOFError, RuntimeError, OSError)
 
 
 def write_archive(path: Path, notes: Notes, arrays: Mapping[str, Any]) -> None:
@@ -45,7 +43,9 @@ def read_archive(path: Path) -> tuple[Notes, Arrays] | None:
             notes = json.loads(member("notes").tobytes())
             newer = notes.pop("format_version") > FORMAT_VERSION
             arrays = {} if newer else {name: member(name) for name in notes.pop("arrays")}
-    except _DAMAGE:
+    except MemoryError:
+        raise
+    except Exception:  # a flipped byte can select any decompressor, each with errors of its own
         return None
     if newer:
         raise InputError(f"{path} was written by a newer mdgen: upgrade mdgen to use it")

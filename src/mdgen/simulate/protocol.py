@@ -92,7 +92,7 @@ class Segment(NamedTuple):
     def time_ps(self) -> float:
         return self.steps * self.timestep_fs / 1000
 
-    def within(self, longest_timestep_fs: float | None) -> "Segment":
+    def within(self, longest_timestep_fs: float | None) -> Segment:
         """The same stretch of MD, each step cut into as few equal ones as keep to that limit."""
         parts = math.ceil(self.timestep_fs / (longest_timestep_fs or self.timestep_fs) - 1e-9) or 1
         return self._replace(
@@ -219,7 +219,7 @@ class Protocol(StrictModel):
         stages = self._quenching_stages().values()
         return max(stages, key=lambda each: each[0])[1] if stages else None
 
-    def with_cooling_rate(self, rate_K_per_ps: float) -> "Protocol":
+    def with_cooling_rate(self, rate_K_per_ps: float) -> Protocol:
         """The protocol with this `cooling_rate_K_per_ps`, named like ``standard@5K/ps``.
 
         Every stage that cools to below 3500 K is sped up or slowed by the same factor. The melt and

@@ -19,7 +19,7 @@ class Schedule(NamedTuple):
     period: int = 1
 
     @classmethod
-    def of(cls, segment: Segment) -> "Schedule":
+    def of(cls, segment: Segment) -> Schedule:
         period = int(segment.outer_timestep_fs / segment.timestep_fs + 1e-9)
         short = segment.steps < 2 * _STEPS_BETWEEN_SAMPLES
         return cls(segment.steps, 1 if short else max(1, min(period, _LONGEST_PERIOD)))

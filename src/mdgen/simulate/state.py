@@ -73,7 +73,7 @@ class QuenchState:
         }
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Any]) -> "QuenchState":
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> QuenchState:
         species = tuple(arrays["species"].tolist())
         checks = zip(arrays["check_names"].tolist(), arrays["check_values"].tolist(), strict=True)
         return cls(

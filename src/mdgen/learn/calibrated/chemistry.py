@@ -35,7 +35,7 @@ class Described:
     terms: Floats
     classes: Floats
 
-    def __getitem__(self, rows: np.ndarray | slice) -> "Described":
+    def __getitem__(self, rows: np.ndarray | slice) -> Described:
         return Described(*(array[rows] for array in vars(self).values()))
 
 
@@ -68,7 +68,7 @@ class Chemistry:
     masses_g_mol: Floats
 
     @classmethod
-    def of_known_oxides(cls) -> "Chemistry":
+    def of_known_oxides(cls) -> Chemistry:
         """For the 21 oxides of the ``teter`` potential, silica first."""
         oxides = tuple(RADII_A)
         parsed = [parse_oxide(oxide) for oxide in oxides]

@@ -29,7 +29,7 @@ class Simulated:
     most_additives: float
 
     @classmethod
-    def of(cls, model: ProcessModel, chemistry: Chemistry) -> "Simulated":
+    def of(cls, model: ProcessModel, chemistry: Chemistry) -> Simulated:
         """For a model that was trained on silicates."""
         stand_ins = [
             next(each for each in (oxide, STAND_INS.get(oxide), "SiO2") if each in model.oxides)

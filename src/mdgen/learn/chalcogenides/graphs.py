@@ -19,7 +19,7 @@ class Graphs(NamedTuple):
     features: Floats
     weights: Floats
 
-    def subset(self, rows: np.ndarray) -> "Graphs":
+    def subset(self, rows: np.ndarray) -> Graphs:
         """The graphs of some glasses."""
         return Graphs(self.features[rows], self.weights[rows])
 

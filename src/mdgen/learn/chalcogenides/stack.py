@@ -74,7 +74,7 @@ class TreeStackRegressor(RegressorMixin, BaseEstimator):
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
-    ) -> "TreeStackRegressor":
+    ) -> TreeStackRegressor:
         """Fit to X, shape (samples, features). Rows of one of `groups` stay in one fold."""
         features, target = validate_data(
             self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2 * self.folds

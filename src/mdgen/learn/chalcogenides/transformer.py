@@ -32,7 +32,7 @@ class ElementFeatures(TransformerMixin, BaseEstimator):
     def __init__(self, elements: Sequence[str] | None = None) -> None:
         self.elements = elements
 
-    def fit(self, X: ArrayLike, y: None = None) -> "ElementFeatures":
+    def fit(self, X: ArrayLike, y: None = None) -> ElementFeatures:
         """Look the elements up. Nothing is learned from the values of X."""
         amounts = validate_data(self, X)
         columns = list(getattr(self, "feature_names_in_", ()))

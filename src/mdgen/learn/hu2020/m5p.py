@@ -21,7 +21,7 @@ class _Node:
     model: Floats  # a coefficient for each column, then the intercept
     column: int = 0
     threshold: float = 0.0
-    children: tuple["_Node", ...] = ()
+    children: tuple[_Node, ...] = ()
 
 
 class M5PRegressor(RegressorMixin, BaseEstimator):
@@ -50,7 +50,7 @@ class M5PRegressor(RegressorMixin, BaseEstimator):
         self.top = top
         self.min_rows = min_rows
 
-    def fit(self, X: ArrayLike, y: ArrayLike) -> "M5PRegressor":
+    def fit(self, X: ArrayLike, y: ArrayLike) -> M5PRegressor:
         """Fit to X, shape (samples, features), and y, shape (samples,)."""
         features, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         target, rows = target.astype(np.float64), np.arange(len(target))

@@ -43,7 +43,7 @@ class Features:
     roles: Floats
 
     @classmethod
-    def for_glasses(cls, formulas: Sequence[str], fractions: Floats) -> "Features":
+    def for_glasses(cls, formulas: Sequence[str], fractions: Floats) -> Features:
         """Those of a training set, given as mole fractions of these oxides."""
         oxides = [parse_oxide(oxide) for oxide in formulas]
         return cls(

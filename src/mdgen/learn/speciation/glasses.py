@@ -33,7 +33,7 @@ class Glasses:
     def __len__(self) -> int:
         return len(self.amounts)
 
-    def __getitem__(self, rows: np.ndarray) -> "Glasses":
+    def __getitem__(self, rows: np.ndarray) -> Glasses:
         return Glasses(self.amounts[rows], self.fractions[rows])
 
     @property

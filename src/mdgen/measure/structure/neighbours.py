@@ -19,7 +19,7 @@ class Bonds(NamedTuple):
     shift: Integers
     vector_A: Floats
 
-    def where(self, chosen: np.ndarray) -> "Bonds":
+    def where(self, chosen: np.ndarray) -> Bonds:
         return Bonds(*(column[chosen] for column in self))
 
 

@@ -129,7 +129,7 @@ class _Walks(NamedTuple):
     #: How often the ring has met the root's atom, in any cell.
     visits: Integers
 
-    def where(self, chosen: np.ndarray) -> "_Walks":
+    def where(self, chosen: np.ndarray) -> _Walks:
         return _Walks(*(column[chosen] for column in self))
 
 

@@ -73,7 +73,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Tabs:
-    panels: dict[str, "list[Block]"]
+    panels: dict[str, list[Block]]
 
 
 @dataclass(frozen=True)

@@ -186,7 +186,7 @@ def table_section(contents: Contents) -> list[Block]:
     ]
 
 
-def _cell(glass: "pd.Series | dict", quantity: Quantity) -> str:
+def _cell(glass: pd.Series | dict, quantity: Quantity) -> str:
     return number(glass[quantity.column], quantity.digits, glass[f"{quantity.column}_error"])
 
 
