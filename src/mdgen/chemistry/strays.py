@@ -45,7 +45,7 @@ def _is_named(heading: str, values: Floats, lacking: Floats) -> bool:
     element = read_heading(heading, elements=True)
     if not (element or _LUMPED.match(heading)) or (element and element.bases - {WT, MOL}):
         return False
-    return bool(element and "%" in heading) or abs(lacking - values).sum() < abs(lacking).sum()
+    return bool((element and "%" in heading) or abs(lacking - values).sum() < abs(lacking).sum())
 
 
 def _short(heading: str) -> str:

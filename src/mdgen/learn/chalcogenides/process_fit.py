@@ -119,7 +119,7 @@ def objective(settings: Floats, base: IndexProcess) -> tuple[float, Floats]:
     strayed = (settings - _START) / _PRIOR_DEVIATION
     misfit = alpha @ (process.log_indices - process.log_indices.mean())
     value = half_log_determinant + (misfit + strayed @ strayed) / 2
-    return value, gradient + strayed / _PRIOR_DEVIATION
+    return float(value), gradient + strayed / _PRIOR_DEVIATION
 
 
 def _with_settings(base: IndexProcess, settings: Floats) -> IndexProcess:

@@ -109,7 +109,7 @@ class Likelihood:
         gradient = _LOG_WIDTH * np.bincount(self._owners.ravel(), np.ravel(by_cell), self.size)
         on_noises = pull.diagonal() * noises / data.counts + data.counts - 1 - data.scatter / noises
         gradient[-2:] = self._noise_width * on_noises.sum(), _TREND_WIDTH * on_noises @ data.means
-        return loss + parameters @ parameters / 2, gradient / 2 + parameters
+        return float(loss + parameters @ parameters / 2), gradient / 2 + parameters
 
     def maximise(self) -> tuple[Kernel, float, float]:
         """`unpack` of the most probable parameters, searched from the prior medians."""

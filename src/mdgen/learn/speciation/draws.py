@@ -129,7 +129,8 @@ def _time_to_take(charge: Floats, room: Floats, rates: Floats) -> Floats:
     low, high = np.log(1e-13 / rates.max(axis=0)), np.log(50 / rates.min(axis=0))
     clock = np.where(charge > 0, np.exp(high), 0)
     unsolved = np.flatnonzero((charge > 0) & (left > _CHARGE_TOLERANCE))
-    room, rates, left, low, high = (each[..., unsolved] for each in (room, rates, left, low, high))
+    room, rates = room[:, unsolved], rates[:, unsolved]
+    left, low, high = left[unsolved], low[unsolved], high[unsolved]
     log_clock = np.log(charge[unsolved] / (room * rates).sum(axis=0)).clip(low, high)
     for _ in range(_MAX_ITERATIONS):
         clock[unsolved] = now = np.exp(log_clock)

@@ -77,7 +77,7 @@ def model_scores(comparison: Comparison, split: str) -> str:
     if split == "training":
         return text
     shares = [f"{scored[name]['gaussian-process']['coverage_90']:.0%}" for name in PROPERTIES]
-    runs = counted(comparison.splits[split].glasses.replicas.sum(), "run", "runs")
+    runs = counted(int(comparison.splits[split].glasses.replicas.sum()), "run", "runs")
     return (
         f"{text}\n\nThese models were trained on {len(comparison.gbm_lasso.training_values)} "
         f"glasses. Of the {runs}, the Gaussian process's 90% intervals cover {shares[0]} in "

@@ -103,7 +103,7 @@ def _ranges(chart: Chart) -> tuple[tuple[float, float], tuple[float, float]]:
 
 
 def _padded(values: Floats, share: float = 0.05) -> tuple[float, float]:
-    low, high = (values.min(), values.max()) if len(values) else (0, 1)
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0, 1)
     margin = max(share * (high - low), 0.005 * abs(high)) or 1
     return low - margin, high + margin
 
