@@ -19,8 +19,9 @@ test: .venv/.dev-installed
 test-quick: .venv/.dev-installed
 	$(PYTEST) -m "not slow" $(ARGS)
 
+# Tests that need PyTorch are in files named torch_test_*.py, which pytest otherwise passes over.
 test-torch: .venv/.torch-installed
-	$(BIN)/pytest tests_torch $(ARGS)
+	$(BIN)/pytest --override-ini 'python_files=torch_test_*.py' $(ARGS)
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from mdgen import InputError
 from mdgen.api.chalcogenides import SHIPPED_MODEL, load_chalcogenide_model, train_chalcogenide_model
 
-EXTRA = "torch torch_geometric catboost lightgbm xgboost optuna shap mendeleev"
+EXTRA = "torch catboost lightgbm xgboost optuna shap mendeleev"
 BLOCKER = """
 import sys
 

@@ -11,6 +11,7 @@ from sklearn.metrics import accuracy_score, f1_score, recall_score
 from sklearn.model_selection import KFold
 
 from mdgen.experiments.chalcogenides import element_columns
+from mdgen.learn.chalcogenides.aggregation import GCN, GraphSAGE
 from mdgen.learn.chalcogenides.glasses import class_glasses, numbered
 from mdgen.learn.chalcogenides.graphs import amount_graphs, level_graphs
 from mdgen.learn.chalcogenides.labels import CLASSES, MISSING, PROPERTIES, classify, terciles
@@ -30,8 +31,8 @@ RECIPES = {
     "graph network": Recipe(),
     "graph network, shuffled batches": Recipe(size_exponent=None),
     PAPERS_RECIPE: Recipe(size_exponent=0, rank_weight=0),
-    "GCN": Recipe("DenseGCNConv", edges=False, size_exponent=None),
-    "GraphSAGE": Recipe("DenseSAGEConv", edges=False, size_exponent=None),
+    "GCN": Recipe(GCN, edges=False, size_exponent=None),
+    "GraphSAGE": Recipe(GraphSAGE, edges=False, size_exponent=None),
 }
 
 

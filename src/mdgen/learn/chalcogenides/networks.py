@@ -1,4 +1,4 @@
-"""Graph networks that classify Tg, expansion and index at once, in PyTorch Geometric."""
+"""Graph networks that classify Tg, expansion and index at once, in PyTorch."""
 
 from dataclasses import dataclass
 from itertools import islice
@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from mdgen.learn.chalcogenides.aggregation import GraphConvolution
 from mdgen.learn.chalcogenides.graphs import Graphs, Layer
 from mdgen.learn.chalcogenides.labels import CLASSES, MISSING, PROPERTIES, classify
 from mdgen.learn.chalcogenides.process import BANDS
@@ -15,7 +16,6 @@ from mdgen.learn.extras import import_extra
 from mdgen.units import Floats, Integers
 
 torch: Any = import_extra("torch", "chalcogenides")
-geometric: Any = import_extra("torch_geometric.nn", "chalcogenides")
 
 LOSS_WEIGHTS = (0.2, 0.4, 0.4)
 LEARNING_RATE = 0.01
@@ -30,7 +30,7 @@ class Recipe:
     Attributes
     ----------
     layer
-        The dense PyTorch Geometric layer of both rounds of aggregation.
+        The layer of both rounds, one of those in `aggregation`.
     edges
         Whether the readout has representations of edges beside those of nodes.
     size_exponent
@@ -39,7 +39,7 @@ class Recipe:
         The weight of a second loss, on each value's rank among the training values.
     """
 
-    layer: str = "DenseGraphConv"
+    layer: type = GraphConvolution
     edges: bool = True
     size_exponent: float | None = 0.5
     rank_weight: float = 1.0
@@ -52,7 +52,7 @@ class Network(torch.nn.Module):
         super().__init__()
         width, linear = WIDTH, torch.nn.Linear
         self.nodes = linear(features, width)
-        self.first, self.second = (getattr(geometric, recipe.layer)(width, width) for _ in range(2))
+        self.first, self.second = recipe.layer(width), recipe.layer(width)
         self.edges = linear(width, width) if recipe.edges else None
         self.hidden = linear(width * (1 + recipe.edges), 2 * width)
         self.out = linear(2 * width, len(PROPERTIES) * (len(CLASSES) + 1))
@@ -62,10 +62,8 @@ class Network(torch.nn.Module):
         """A vector for each graph."""
         silu = torch.nn.functional.silu
         adjacency = weights[:, None, :].expand(-1, weights.shape[1], -1)
-        # The adjacency has its own loops, and GCN's would give padding a weight.
-        options = {"add_loop": False} if isinstance(self.first, geometric.DenseGCNConv) else {}
-        early = silu(self.first(silu(self.nodes(features)), adjacency, **options))
-        parts = [silu(self.second(early, adjacency, **options))]
+        early = silu(self.first(silu(self.nodes(features)), adjacency))
+        parts = [silu(self.second(early, adjacency))]
         if self.edges is not None:
             ends = self.edges(early)
             parts.append((silu(ends[:, :, None] + ends[:, None]) * adjacency[..., None]).sum(2))
