@@ -28,20 +28,23 @@ lint: .venv/.dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakefmt --check Snakefile workflow studies
 	$(BIN)/snakemake --lint
 
 format: .venv/.dev-installed
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
-	$(BIN)/snakefmt Snakefile workflow
+	$(BIN)/snakefmt Snakefile workflow studies
 
 # In this order, since each step reads what the one before it puts in models/.
 retrain: .venv/.dev-installed
-	$(BIN)/snakemake --cores all reference_study speciation
-	$(BIN)/snakemake --cores all calibrated
+	$(BIN)/python scripts/retrain.py md
+	$(BIN)/python scripts/retrain.py calibrated
+	$(BIN)/snakemake --snakefile studies/hu2020/Snakefile --cores all
+	$(BIN)/snakemake --snakefile studies/speciation/Snakefile --cores all
+	$(BIN)/snakemake --snakefile studies/calibrated/Snakefile --cores all
 	$(BIN)/python benchmarks/tutorial.py
-	$(BIN)/python benchmarks/error_budget.py
+	$(BIN)/python -m studies.hu2020.error_budget
 
 # Moves every pin to the newest release that pyproject.toml allows, for every platform.
 pins: | $(UV)

@@ -41,7 +41,7 @@ def measurements(model, count):
 
 if __name__ == "__main__":
     calibrate = mdgen.calibrate
-    import mdgen.learn.calibrated.own  # so that the limit reaches SciPy's threads too
+    import mdgen.models.calibrated.own  # so that the limit reaches SciPy's threads too
 
     threadpool_limits(1)
     model = timed("load", partial(mdgen.load_model, "calibrated"))

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from mdgen.api.chalcogenides import load_chalcogenide_model
+from mdgen.models.chalcogenides.files import load_chalcogenide_model
 
 ELEMENTS = ["Ge", "As", "Se", "Te"]
 

@@ -91,7 +91,7 @@ def load(options, work):
 
 
 def verify(options, work):
-    from mdgen.api.verify import verify_dataset
+    from mdgen.dataset.verify import verify_dataset
 
     return f"{verify_dataset(work / 'dataset.h5')['arrays_intact']} arrays"
 

@@ -16,8 +16,8 @@ from mdgen import ModelSettings, load_campaign, load_model, suggest
 from mdgen.chemistry.composition import formula_units
 from mdgen.chemistry.grids import random_glasses
 from mdgen.files import BUNDLED
-from mdgen.learn.glasses import Glasses
-from mdgen.learn.training import fit_gbm_lasso, fit_process
+from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.training import fit_gbm_lasso, fit_process
 
 SCREENED = ["SiO2", "Na2O", "CaO", "Al2O3", "Y2O3"]
 

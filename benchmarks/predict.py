@@ -14,8 +14,8 @@ from pathlib import Path
 
 import numpy as np
 
-from mdgen.chemistry.sheets import write_table
 from mdgen.report.markdown import markdown_table, rewrite_blocks
+from mdgen.spreadsheets.sheets import write_table
 
 DOCS = Path(__file__).parents[1] / "docs"
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3", "MgO", "K2O"]

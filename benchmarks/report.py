@@ -14,13 +14,13 @@ from itertools import cycle
 from pathlib import Path
 
 import mdgen
-from mdgen.api.reference import batches
 from mdgen.chemistry.composition import formula_units
 from mdgen.chemistry.grids import random_glasses
 from mdgen.dataset.read import read_rows
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
+from mdgen.models.reference import batches
 from mdgen.runs.analysis import analyse
 
 PILOT = batches(BUNDLED)[0]

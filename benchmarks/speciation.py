@@ -4,7 +4,7 @@ import time
 
 import numpy as np
 
-from mdgen.learn.speciation.model import load_speciation
+from mdgen.models.speciation.model import load_speciation
 
 model = load_speciation()
 for glasses in (1, 1_000, 1_000_000):

@@ -12,10 +12,10 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 import mdgen
-from mdgen.api.reference import batches
-from mdgen.api.structure_files import periodic_box
 from mdgen.files import BUNDLED
 from mdgen.measure.structure.analysis import structure_scalars
+from mdgen.models.reference import batches
+from mdgen.structures.boxes import periodic_box
 
 PILOT = batches(BUNDLED)[0]
 

@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -41,3 +41,17 @@ def atomic_write(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_target(target: Path, inputs: Iterable[Path], force: bool) -> None:
+    """Raise an `InputError` unless `target` is new, or is a file that `force` gives up."""
+    if not target.exists():
+        if blocking := next((parent for parent in target.parents if parent.is_file()), None):
+            raise InputError(f"{blocking} is a file, where a folder is needed")
+        return
+    if any(path.exists() and target.samefile(path) for path in inputs):
+        raise InputError(f"{target} is an input of this command; write to another file")
+    if not target.is_file():
+        raise InputError(f"{target} exists and is not a plain file; give a file's name")
+    if not force:
+        raise InputError(f"{target} exists; choose another name, or replace it with --force")

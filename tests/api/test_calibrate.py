@@ -6,10 +6,10 @@ import pandas as pd
 import pytest
 
 import mdgen
-from mdgen.chemistry.table import read_compositions
 from mdgen.cli.main import main
 from mdgen.errors import InputError
 from mdgen.experiments.own import read_measurements
+from mdgen.spreadsheets.table import read_compositions
 
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3"]
 GLASS = "70SiO2-15Na2O-10CaO-5Al2O3"

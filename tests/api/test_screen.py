@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mdgen
-from mdgen.learn import screening
-from mdgen.learn.model import Model, with_young_and_poisson
+from mdgen.models import screening
+from mdgen.models.model import Model, with_young_and_poisson
 
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3"]
 

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 
 import mdgen
 from mdgen.chemistry.grids import grid
-from mdgen.learn import design
-from mdgen.learn.glasses import Glasses
-from mdgen.learn.replay import Replay
-from mdgen.learn.training import fit_process
+from mdgen.models.md import active_learning
+from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.training import fit_process
 
 OXIDES = ["CaO", "Na2O", "SiO2"]
 
@@ -36,7 +35,7 @@ def campaign(model, tmp_path, monkeypatch):
 
 
 def test_each_choice_is_the_best_of_all(model):
-    glasses = design.sample_region(model.training_fractions, seed=0)[::12]
+    glasses = active_learning.sample_region(model.training_fractions, seed=0)[::12]
     in_region, inputs = np.arange(len(glasses)) % 3 > 0, model.features(glasses)
 
     def left(rows):
@@ -49,7 +48,9 @@ def test_each_choice_is_the_best_of_all(model):
         return np.array(shares)
 
     chosen, everything = [], np.ones(len(glasses), dtype=bool)
-    for row, shares in islice(design.most_informative(model, glasses, in_region, everything), 4):
+    for row, shares in islice(
+        active_learning.most_informative(model, glasses, in_region, everything), 4
+    ):
         others = set(range(len(glasses))) - set(chosen)
         assert row == min(others, key=lambda other: left([*chosen, other]).sum())
         chosen.append(row)
@@ -60,7 +61,7 @@ def test_each_choice_is_the_best_of_all(model):
 @given(st.integers(0, 99), st.floats(1, 98), st.integers(2, 9))
 def test_a_region_keeps_its_bounds(seed, min_host, max_oxides):
     trained = np.array([[0.1, 0.7, 0.1, 0.1, 0.0]])
-    percent = 100 * design.sample_region(
+    percent = 100 * active_learning.sample_region(
         trained, [0, 2, 4], min_host=min_host, max_oxides=max_oxides, seed=seed
     )
     assert percent.sum(axis=1) == pytest.approx(100)
@@ -111,12 +112,3 @@ def test_a_table_is_the_region_and_nothing_is_suggested_twice(campaign):
 def test_bad_input_is_named(campaign, count, options, cause):
     with pytest.raises(mdgen.InputError, match=cause):
         mdgen.suggest(count, **options)
-
-
-def test_glasses_needed_follow_a_power_law():
-    sizes = np.array([10, 20, 40, 80])
-    random = np.broadcast_to(sizes[:, None] ** -0.5, (2, 4, 3))
-    assert Replay(sizes, random / 1.2, random).glasses_needed() == pytest.approx(
-        [10, *sizes[1:] / 1.44]
-    )
-    assert Replay(sizes, random * 1.2, random).glasses_needed()[-1] is None

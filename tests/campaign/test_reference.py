@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement
 import pytest
 
 from mdgen import load_campaign, parse_composition
-from mdgen.api.batches import Batches
+from mdgen.campaign.batches import Batches
 from mdgen.chemistry.grids import random_glasses
 from mdgen.cli.reference import CAMPAIGNS
 from mdgen.files import BUNDLED

@@ -8,12 +8,12 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mdgen.campaign.definition import load_campaign
-from mdgen.campaign.order import make_order, read_order, write_order
 from mdgen.campaign.results import Results
+from mdgen.campaign.state import Survey
 from mdgen.campaign.summary import summarize
-from mdgen.campaign.survey import Survey
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
+from mdgen.workflow.work_order import make_order, read_order, write_order
 
 TWO = "atoms: 600\ntrain: {compositions: [SiO2, 75SiO2-25Na2O]}\n"
 

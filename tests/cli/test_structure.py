@@ -14,10 +14,10 @@ from ase import Atoms
 from typer.testing import CliRunner
 
 import mdgen
-from mdgen.api.reference import batches
-from mdgen.api.structure_files import read_frames
 from mdgen.cli.main import app
 from mdgen.files import BUNDLED
+from mdgen.models.reference import batches
+from mdgen.structures.frames import read_frames
 
 
 def command(*arguments):

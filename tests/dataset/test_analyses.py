@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import mdgen
-from mdgen.api.analyse import analyse_datasets
+from mdgen.dataset.add_analyses import analyse_datasets
 from mdgen.dataset.read import read_rows
 from mdgen.dataset.tables import load_structure_curves, structure_columns
 from mdgen.dataset.write import write_dataset

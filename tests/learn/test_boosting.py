@@ -11,7 +11,7 @@ from sklearn.utils.estimator_checks import check_estimator
 from mdgen.errors import InputError
 from mdgen.learn.boosting import GBMLassoRegressor, de_jong_iterations
 from mdgen.learn.lasso import RIDGE, solve_lasso
-from mdgen.learn.transformer import ForceFieldDescriptors
+from mdgen.models.md.transformer import ForceFieldDescriptors
 
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3", "Li2O"]
 

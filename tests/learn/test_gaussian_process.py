@@ -11,12 +11,12 @@ from sklearn.utils.estimator_checks import check_estimator
 from mdgen.chemistry.grids import grid, random_glasses
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.learn.gaussian_process import GaussianProcessRegressor, _inflation
-from mdgen.learn.glasses import Glasses
-from mdgen.learn.model import PROPERTIES, load_model
-from mdgen.learn.process.likelihood import Likelihood, Observations, Term
-from mdgen.learn.process.posterior import Kernel
-from mdgen.learn.training import fit_process, held_out_groups
-from mdgen.learn.validation import coverage, predictions
+from mdgen.learn.process_likelihood import Likelihood, Observations, Term
+from mdgen.learn.process_posterior import Kernel
+from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.training import fit_process, held_out_groups
+from mdgen.models.md.validation import coverage, predictions
+from mdgen.models.model import PROPERTIES, load_model
 
 OXIDES = ["SiO2", "Na2O", "K2O", "CaO", "Al2O3"]
 TERMS = [Term(linear=[[0, 1]]), Term(linear=[[2]], smooth=[[0], [1, 2]])]

@@ -1,16 +1,13 @@
 import numpy as np
 import pytest
-from sklearn.ensemble import GradientBoostingRegressor
 from sklearn.linear_model import Ridge
 from sklearn.model_selection import KFold, cross_val_predict, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 from mdgen.errors import InputError
-from mdgen.learn.attribution import attribute
-from mdgen.learn.extras import import_extra
+from mdgen.extras import import_extra
 from mdgen.learn.tuning import Range, tune
-from mdgen.report.shap_figure import dependence_figure, shap_figure
 
 X = np.random.default_rng(0).uniform(-1, 1, (80, 3))
 Y = 5 + X[:, 2] ** 2 + 0.1 * X[:, 0]
@@ -37,17 +34,6 @@ def test_settings_that_no_trial_beats_are_kept():
     line = X @ [1, 2, 3]
     space = {"alpha": Range(1.0, 10.0)}
     assert tune(Ridge(1e-6), space, X, line, folds=KFold(3).split(X), trials=3).settings == {}
-
-
-def test_shap_values_add_up_and_are_drawn_by_importance():
-    trees = GradientBoostingRegressor(n_estimators=30, random_state=0).fit(X, Y)
-    shares = attribute(trees, X, ["weak", "idle", "strong"])
-    assert shares.baseline + shares.contributions.sum(axis=1) == pytest.approx(trees.predict(X))
-    axes = shap_figure({"Trees": shares}, "GPa", most=2).axes[0]
-    assert [label.get_text() for label in axes.get_yticklabels()] == ["strong", "weak"]
-    assert np.array_equal(axes.collections[0].get_offsets()[:, 0], shares.contributions[:, 2])
-    (dots,) = dependence_figure(shares, "GPa", most=1).axes[0].collections
-    assert np.array_equal(dots.get_offsets(), np.c_[X[:, 2], shares.contributions[:, 2]])
 
 
 def test_a_missing_library_names_its_extra():

@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 
 import mdgen
-from mdgen.api.reference import batches
-from mdgen.api.structure_files import periodic_box
 from mdgen.chemistry.composition import formula_units
 from mdgen.dataset.read import read_rows
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
+from mdgen.models.reference import batches
 from mdgen.runs.analysis import analyse
 from mdgen.runs.record import Attempt
+from mdgen.structures.boxes import periodic_box
 
 
 @pytest.fixture(scope="session")

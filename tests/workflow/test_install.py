@@ -35,6 +35,7 @@ def test_an_installed_mdgen_runs_a_campaign_and_reinstalling_repeats_nothing(
     assert Path(where.strip()) == packages.resolve() / "mdgen/bundled"
     assert "Si_Q3" in study.call("mdgen", "predict", "75SiO2-25Na2O", "--structure")[0]
     assert "refractive_index" in study.call("mdgen", "predict", "As2Se3")[0]
+    assert not [*packages.rglob("studies"), *packages.rglob("retrain.py")]
     study.call("mdgen", "init", ".")
     assert (study.folder / "profiles/generic/status.sh").exists()
     assert "rule simulate" in study.call("mdgen", "run", "--dry-run")[0]

@@ -12,15 +12,15 @@ from pathlib import Path
 from snakemake.settings.types import DeploymentMethod
 
 import mdgen
-from mdgen.campaign import order as orders
 from mdgen.campaign.collect import keep_only_copies
 from mdgen.campaign.definition import load_campaign
 from mdgen.campaign.results import MODEL_FILES, PARITY_FILE, Results
 from mdgen.campaign.summary import summarize
-from mdgen.campaign.survey import Survey
+from mdgen.campaign.state import Survey
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
 from mdgen.runs.folder import locked
+from mdgen.workflow import work_order as orders
 
 
 def given(*options):
@@ -37,7 +37,7 @@ ON_CLUSTER = workflow.resource_settings.nodes is not None and (
 # Without `--sdm conda`, jobs run in the environment that runs Snakemake, activated or not.
 ENVIRONMENT = str(BUNDLED / "envs/conda.yaml")
 WITH_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-JOB_COMMAND = [sys.executable, "-P", "-m", "mdgen.api.jobs"]
+JOB_COMMAND = [sys.executable, "-P", "-m", "mdgen.workflow.jobs"]
 
 # `mdgen run` names the order's folder beforehand, to follow it, and prints the summary itself.
 STANDALONE = orders.ORDER_VARIABLE not in os.environ
@@ -117,10 +117,6 @@ def job_command(wildcards):
     return JOB_COMMAND
 
 
-def clone_folder(wildcards):
-    return str(BUNDLED)
-
-
 def lend_mdgen_to_conda():
     """No channel has mdgen, so the jobs import this install, and nothing that lies beside it."""
     record = next(file for file in metadata.files("mdgen") if file.name == "METADATA")
@@ -175,6 +171,5 @@ def salvage():
 def show_summary():
     from mdgen.cli.campaign import print_summary
 
-    # A study's target has no part in the campaign.
-    if STANDALONE and any(job.rule.name == "collect" for job in workflow.dag.jobs):
+    if STANDALONE:
         print_summary(summarize(Survey(ORDER.campaign, RESULTS)))

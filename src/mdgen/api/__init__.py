@@ -1,1 +1,1 @@
-"""Public calls that span several packages."""
+"""Thin public calls that join several packages."""

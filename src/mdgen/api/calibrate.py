@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.chemistry.table import CompositionTable, read_compositions
-from mdgen.dataset.targets import check_target
 from mdgen.errors import InputError
 from mdgen.experiments.own import Measurement, read_measurements
-from mdgen.files import user_path
-from mdgen.learn.calibrated.model import CalibratedModel
-from mdgen.learn.calibrated.scoring import scores
-from mdgen.learn.model import SHIPPED, load_model, placed_amounts
+from mdgen.files import check_target, user_path
+from mdgen.models.amounts import placed_amounts
+from mdgen.models.calibrated.model import CalibratedModel
+from mdgen.models.calibrated.scoring import scores
+from mdgen.models.model import SHIPPED, load_model
+from mdgen.spreadsheets.table import CompositionTable, read_compositions
 from mdgen.units import Floats
 
 LEAST_GLASSES, MOST_ROWS = 3, 100_000
@@ -89,7 +89,7 @@ def calibrate(
     for name, values in measured.items():
         _check_unit(columns[name].heading, name, values, before[name])
 
-    from mdgen.learn.calibrated.own import calibrate_further, glass_numbers
+    from mdgen.models.calibrated.own import calibrate_further, glass_numbers
 
     numbers = glass_numbers(fractions)
     usable = {name: _without_misprints(name, each, before[name]) for name, each in measured.items()}

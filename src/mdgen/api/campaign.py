@@ -8,8 +8,8 @@ from typing import Any
 from mdgen.campaign.definition import load_campaign
 from mdgen.campaign.plan import plan
 from mdgen.campaign.results import Results
+from mdgen.campaign.state import Survey
 from mdgen.campaign.summary import summarize
-from mdgen.campaign.survey import Survey
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED, atomic_write, shipped_or_own, user_path
 

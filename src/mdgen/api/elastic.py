@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, Any, cast, get_args
 
 import numpy as np
 
-from mdgen.api.structure_files import periodic_box, read_frames
 from mdgen.chemistry.composition import Composition
-from mdgen.dataset.targets import check_target
 from mdgen.errors import InputError, SimulationError
-from mdgen.files import atomic_write, user_path
+from mdgen.files import atomic_write, check_target, user_path
 from mdgen.forcefield.field import ForceField
 from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.measure.elastic import Method, measure_elastic
 from mdgen.measure.moduli import moduli
 from mdgen.simulate.box import Box
+from mdgen.structures.boxes import periodic_box
+from mdgen.structures.frames import read_frames
 
 if TYPE_CHECKING:
     from ase import Atoms

@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.api.predictor import Predictor
-from mdgen.chemistry.cells import holds_number
-from mdgen.chemistry.headings import WT, stated_bases
-from mdgen.chemistry.records import unused_name
-from mdgen.chemistry.sheets import EXCEL_SUFFIXES, TEXT_SUFFIXES, check_suffix, write_table
-from mdgen.chemistry.table import CompositionTable, read_compositions
-from mdgen.dataset.targets import check_target
-from mdgen.files import user_path
-from mdgen.learn.model import Model
+from mdgen.files import check_target, user_path
+from mdgen.models.model import Model
+from mdgen.models.predictor import Predictor
+from mdgen.spreadsheets.cells import holds_number
+from mdgen.spreadsheets.headings import WT, stated_bases
+from mdgen.spreadsheets.records import unused_name
+from mdgen.spreadsheets.sheets import EXCEL_SUFFIXES, TEXT_SUFFIXES, check_suffix, write_table
+from mdgen.spreadsheets.table import CompositionTable, read_compositions
 
 _TABLE_SUFFIXES = (*TEXT_SUFFIXES, *EXCEL_SUFFIXES, ".xls", ".ods")
 _DECIMALS = 4

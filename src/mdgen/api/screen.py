@@ -8,17 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mdgen.api.predict import rounded
-from mdgen.api.predictor import DEFAULT_MODEL
-from mdgen.api.screen_request import checked_lattice, property_name, read_bounds, screened_oxides
-from mdgen.api.shortlist import shortlist_config
+from mdgen.campaign.shortlist import shortlist_config
 from mdgen.chemistry.composition import Composition
 from mdgen.chemistry.lattice import Lattice
-from mdgen.chemistry.sheets import write_table
-from mdgen.dataset.targets import check_target
 from mdgen.errors import InputError
-from mdgen.files import atomic_write, user_path
-from mdgen.learn.model import Model, load_model
-from mdgen.learn.screening import (
+from mdgen.files import atomic_write, check_target, user_path
+from mdgen.models.model import Model, load_model
+from mdgen.models.predictor import DEFAULT_MODEL
+from mdgen.models.screen_request import checked_lattice, property_name, read_bounds, screened_oxides
+from mdgen.models.screening import (
     SCREENED,
     SPECIFIC_MODULUS,
     Columns,
@@ -28,6 +26,7 @@ from mdgen.learn.screening import (
     survey,
     take,
 )
+from mdgen.spreadsheets.sheets import write_table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -9,11 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.dataset.targets import check_target
 from mdgen.errors import InputError
-from mdgen.files import user_path
-from mdgen.learn.speciation.glasses import SPLITS, Glasses
-from mdgen.learn.speciation.model import METHODS
+from mdgen.files import check_target, user_path
+from mdgen.models.speciation.glasses import SPLITS, Glasses
+from mdgen.models.speciation.model import METHODS
 
 FEWEST_COMPOSITIONS = 6
 _FOLDS = 5
@@ -60,13 +59,13 @@ def train_speciation(
     path, target = user_path(source) if isinstance(source, str | Path) else None, user_path(out)
     check_target(target, [path] if path else [], force)
     if path and path.suffix.lower() in (".h5", ".hdf5"):
-        from mdgen.learn.speciation.simulated import simulated_glasses
+        from mdgen.models.speciation.simulated import simulated_glasses
 
         if wt or normalise or ignore_below or sheet:
             raise InputError(f"{path} is a dataset; the options for tables do not apply to it")
         glasses, left_out = simulated_glasses(path)
     else:
-        from mdgen.learn.speciation.tables import read_measured
+        from mdgen.models.speciation.tables import read_measured
 
         glasses, left_out = read_measured(
             source, wt=wt, normalise=normalise, ignore_below=ignore_below, sheet=sheet
@@ -84,8 +83,8 @@ def _train_and_score(
 ) -> dict[str, Any]:
     from threadpoolctl import threadpool_limits
 
-    from mdgen.learn.speciation.scoring import BASELINE, hold_out
-    from mdgen.learn.speciation.training import train
+    from mdgen.models.speciation.scoring import BASELINE, hold_out
+    from mdgen.models.speciation.training import train
 
     methods = list(dict.fromkeys([method, "statmech"]))
     folds = {split: glasses.folds(split, _FOLDS) for split in SPLITS}

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from mdgen.api.structure_files import periodic_boxes, read_frames
-from mdgen.dataset.targets import check_target
 from mdgen.errors import InputError
-from mdgen.files import atomic_write, user_path
+from mdgen.files import atomic_write, check_target, user_path
 from mdgen.measure.structure.analysis import R_MAX_A, measure_structure
 from mdgen.measure.structure.record import Structure
 from mdgen.simulate.box import Box
+from mdgen.structures.boxes import periodic_boxes
+from mdgen.structures.frames import read_frames
 
 if TYPE_CHECKING:
     from ase import Atoms

@@ -8,17 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.api.screen_request import named_oxides
 from mdgen.campaign.results import Results
 from mdgen.chemistry.composition import Composition
-from mdgen.chemistry.sheets import check_suffix, write_table
-from mdgen.chemistry.table import CompositionTable, read_compositions
-from mdgen.dataset.targets import check_target
 from mdgen.errors import InputError
-from mdgen.files import user_path
-from mdgen.learn import design
-from mdgen.learn.model import PROPERTIES, load_model, placed_amounts
-from mdgen.learn.process.model import ProcessModel
+from mdgen.files import check_target, user_path
+from mdgen.models.amounts import placed_amounts
+from mdgen.models.md import active_learning
+from mdgen.models.md.process_model import ProcessModel
+from mdgen.models.model import PROPERTIES, load_model
+from mdgen.models.screen_request import named_oxides
+from mdgen.spreadsheets.sheets import check_suffix, write_table
+from mdgen.spreadsheets.table import CompositionTable, read_compositions
 from mdgen.units import Floats
 
 MAX_SUGGESTIONS = 500
@@ -82,11 +82,11 @@ def suggest(
     if among is None:
         if wt or ignore_below or sheet is not None:
             raise InputError("--wt, --ignore-below and --sheet are for the table of --among")
-        region = design.sample_region(
+        region = active_learning.sample_region(
             process.training_fractions,
             [process.oxides.index(name) for name in named_oxides(oxides, process.oxides)],
             min_host=min_host,
-            max_oxides=design.MAX_OXIDES if max_oxides is None else max_oxides,
+            max_oxides=active_learning.MAX_OXIDES if max_oxides is None else max_oxides,
             seed=seed,
         )
     elif oxides or min_host is not None or max_oxides is not None:
@@ -98,8 +98,8 @@ def suggest(
         region, ignored = _listed(process, table, seed)
 
     done = np.vstack([process.training_fractions, *_simulated(model, process.oxides)])
-    everywhere, new = np.ones(len(region), dtype=bool), ~design.is_among(region, done)
-    picks = list(islice(design.most_informative(process, region, everywhere, new), count))
+    everywhere, new = np.ones(len(region), dtype=bool), ~active_learning.is_among(region, done)
+    picks = list(islice(active_learning.most_informative(process, region, everywhere, new), count))
     if len(picks) < count:
         raise InputError(f"the region has {len(picks)} distinct new glasses, and not {count}")
     chosen = region[[row for row, _ in picks]]
@@ -123,7 +123,9 @@ def suggest(
 def _listed(model: ProcessModel, table: CompositionTable, seed: int) -> tuple[Floats, list[str]]:
     """The region as a sample of a table's glasses, and the traces that each has lost."""
     given, placement = placed_amounts(table.components, table.fractions, model.oxides)
-    rows = np.sort(np.random.default_rng(seed).permutation(len(given))[: design.REGION_SIZE])
+    rows = np.sort(
+        np.random.default_rng(seed).permutation(len(given))[: active_learning.REGION_SIZE]
+    )
     return given[rows] @ placement, [table.ignored[row] for row in rows]
 
 

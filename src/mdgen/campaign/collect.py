@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mdgen.campaign.survey import Run, Survey
+from mdgen.campaign.state import Run, Survey
 from mdgen.dataset.read import check_dataset, held_runs, read_rows
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset

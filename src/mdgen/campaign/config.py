@@ -7,9 +7,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, ValidationInfo, field_validator, model_validator
 
-from mdgen.campaign.model_settings import ModelSettings
 from mdgen.chemistry.composition import MAX_ATOMS
 from mdgen.errors import InputError
+from mdgen.learn.boosting_settings import ModelSettings
 from mdgen.runs.recipe import MAX_SEED, MIN_ATOMS
 from mdgen.schema import Section, read_yaml, validated
 from mdgen.simulate.engine import Engine

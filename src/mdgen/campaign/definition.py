@@ -17,7 +17,7 @@ from mdgen.schema import StrictModel
 from mdgen.simulate.protocol import Protocol, load_protocol
 
 if TYPE_CHECKING:
-    from mdgen.chemistry.table import CompositionTable
+    from mdgen.spreadsheets.table import CompositionTable
 
 
 class Campaign(StrictModel):
@@ -117,7 +117,7 @@ def _read_tables(
 ) -> list[CompositionTable]:
     tables = []
     for index, spec in enumerate(getattr(config, split).tables):
-        from mdgen.chemistry.table import read_compositions
+        from mdgen.spreadsheets.table import read_compositions
 
         with naming(f"{split}.tables.{index}"):
             try:

@@ -15,7 +15,7 @@ from mdgen.errors import InputError
 from mdgen.forcefield.potential import Potential
 
 if TYPE_CHECKING:
-    from mdgen.chemistry.table import CompositionTable
+    from mdgen.spreadsheets.table import CompositionTable
 
 #: The tables that a config names, read, by split.
 Tables = Mapping[str, Sequence["CompositionTable"]]

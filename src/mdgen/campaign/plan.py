@@ -3,8 +3,8 @@
 from typing import Any
 
 from mdgen.campaign import cost
+from mdgen.campaign.state import Run, Survey
 from mdgen.campaign.summary import by_variant
-from mdgen.campaign.survey import Run, Survey
 from mdgen.dataset.rows import BASE
 from mdgen.runs.recipe import Recipe
 from mdgen.simulate.protocol import Protocol

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from typing import Any
 
-from mdgen.campaign.survey import Run, Survey
+from mdgen.campaign.state import Run, Survey
 from mdgen.dataset.read import analysed_runs
 from mdgen.runs.analysis import analysis_name
 

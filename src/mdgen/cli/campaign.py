@@ -59,8 +59,8 @@ def run(
 
     Other arguments go to Snakemake, such as --cores 4 or --dry-run.
     """
-    from mdgen.api.launch import run_campaign
-    from mdgen.campaign.order import WAITING_MESSAGE
+    from mdgen.workflow.launch import run_campaign
+    from mdgen.workflow.work_order import WAITING_MESSAGE
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

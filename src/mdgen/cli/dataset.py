@@ -50,7 +50,7 @@ def verify(
     as_json: AsJson = False,
 ) -> None:
     """Check a dataset's checksums, and that its runs can be reproduced."""
-    from mdgen.api.verify import verify_dataset
+    from mdgen.dataset.verify import verify_dataset
 
     with progress_bar("verifying") as update:
         result = verify_dataset(
@@ -134,7 +134,7 @@ def analyse(
     as_json: AsJson = False,
 ) -> None:
     """Join datasets, and add the structure results that they lack. Runs no MD."""
-    from mdgen.api.analyse import analyse_datasets
+    from mdgen.dataset.add_analyses import analyse_datasets
 
     with progress_bar("analysing") as update:
         result = analyse_datasets(

@@ -53,7 +53,7 @@ def predict(
 ) -> None:
     """Predict density and elastic moduli from compositions, without MD."""
     from mdgen.api.predict import as_rows, names_a_file, predict_columns
-    from mdgen.api.predictor import Predictor
+    from mdgen.models.predictor import Predictor
 
     if len(glasses) > 1 and any(map(names_a_file, glasses)):
         raise InputError("give one table, or else compositions; --out FILE names the result's file")

@@ -12,7 +12,7 @@ from typing import Annotated
 
 import typer
 
-from mdgen.api.batches import Batches
+from mdgen.campaign.batches import Batches
 from mdgen.campaign.definition import load_campaign
 from mdgen.cli.printing import print_result
 from mdgen.errors import InputError

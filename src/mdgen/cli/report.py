@@ -20,7 +20,7 @@ def report(
     as_json: AsJson = False,
 ) -> None:
     """Write the HTML report of any dataset. A campaign writes its own."""
-    from mdgen.api.report import write_report
+    from mdgen.report.page.write import write_report
 
     print_result(
         {"report": write_report(dataset, out, validation=validation, force=force)}, as_json

@@ -6,14 +6,13 @@ from typing import Any
 
 import pandas as pd
 
-from mdgen.chemistry.sheets import FORMULA_START
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
 from mdgen.dataset.tables import load_dataset, refuse_mixed_rows, replica_means
-from mdgen.dataset.targets import check_target
 from mdgen.errors import InputError
-from mdgen.files import atomic_write, user_path
+from mdgen.files import atomic_write, check_target, user_path
 from mdgen.runs.folder import remove_partial
+from mdgen.spreadsheets.sheets import FORMULA_START
 
 FORMATS = ("csv", "parquet", "extxyz", "lammps")
 _SUFFIXES = {".csv": "csv", ".parquet": "parquet", ".extxyz": "extxyz", ".xyz": "extxyz"}

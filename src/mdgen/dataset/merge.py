@@ -7,10 +7,9 @@ from typing import Any, NamedTuple
 
 from mdgen.dataset.read import DatasetFile, read_rows
 from mdgen.dataset.rows import Key, Row
-from mdgen.dataset.targets import check_target
 from mdgen.dataset.write import write_dataset
 from mdgen.errors import InputError
-from mdgen.files import user_path
+from mdgen.files import check_target, user_path
 from mdgen.runs.analysis import Analysis
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mdgen.chemistry.table import CompositionTable
 from mdgen.errors import InputError
+from mdgen.spreadsheets.table import CompositionTable
 from mdgen.units import Floats
 
 _MODULUS = "(?:modul(?:us|e)?|mod)"

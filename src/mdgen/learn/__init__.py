@@ -1,1 +1,1 @@
-"""Descriptors, estimators and their validation."""
+"""Estimators and statistics that know nothing of glass."""

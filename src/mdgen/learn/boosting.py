@@ -12,7 +12,7 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from mdgen.campaign.model_settings import ModelSettings
+from mdgen.learn.boosting_settings import ModelSettings
 from mdgen.learn.lasso import solve_lasso
 from mdgen.schema import validated
 from mdgen.units import Floats

@@ -10,8 +10,8 @@ from sklearn.utils import check_consistent_length, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from mdgen.learn.process.likelihood import Likelihood, Observations, Term, solved
-from mdgen.learn.process.posterior import Kernel, Posterior, Process
+from mdgen.learn.process_likelihood import Likelihood, Observations, Term, solved
+from mdgen.learn.process_posterior import Kernel, Posterior, Process
 from mdgen.units import Floats, Integers
 
 _INFLATIONS = np.logspace(0, 2, 101)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
-from mdgen.learn.extras import import_extra
+from mdgen.extras import import_extra
 from mdgen.units import Floats
 
 

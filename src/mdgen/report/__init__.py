@@ -1,1 +1,1 @@
-"""Figures."""
+"""Figures, tables of scores, and the HTML page."""

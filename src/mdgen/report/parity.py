@@ -7,9 +7,9 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mdgen.learn.model import PROPERTIES
 from mdgen.learn.statistics import Z_90
-from mdgen.learn.validation import Predictions, scores
+from mdgen.models.md.validation import Predictions, scores
+from mdgen.models.model import PROPERTIES
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted
 
 # Okabe and Ito's colours, with shapes as well for print.

@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from mdgen.learn.screening import Goal, Survey
+from mdgen.models.screening import Goal, Survey
 
 _HEXAGONS_ACROSS = 60
 _FINE_BINS = 900  # counted first, so that a huge grid costs the plot no memory

@@ -6,8 +6,8 @@ import ase.io
 import pytest
 from ase.spacegroup import crystal
 
-from mdgen.api.structure_files import periodic_box
 from mdgen.measure.structure.analysis import measure_structure
+from mdgen.structures.boxes import periodic_box
 
 _CRYSTALS = {
     "cristobalite": (

@@ -13,10 +13,10 @@ from matscipy.neighbours import neighbour_list
 from matscipy.rings import ring_statistics
 from scipy.spatial.transform import Rotation
 
-from mdgen.api.structure_files import periodic_box
 from mdgen.errors import InputError
 from mdgen.measure.structure.analysis import measure_structure, structure_scalars
 from mdgen.simulate.box import Box
+from mdgen.structures.boxes import periodic_box
 
 
 def rings_of(result):

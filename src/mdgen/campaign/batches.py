@@ -1,0 +1,146 @@
+"""Makes a dataset over many sittings, as a folder of compact files that are written only once."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Collection, Generator, Mapping, Sequence
+from concurrent.futures import ProcessPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mdgen.campaign.definition import Campaign
+from mdgen.campaign.results import Results
+from mdgen.campaign.state import Run, Survey
+from mdgen.dataset.read import held_runs
+from mdgen.dataset.rows import Key, Row
+from mdgen.dataset.write import write_dataset
+from mdgen.errors import InputError
+from mdgen.runs.execute import execute
+from mdgen.runs.folder import locked
+from mdgen.runs.recipe import Recipe, digest
+from mdgen.runs.record import read_record
+
+
+@dataclass(frozen=True)
+class Batches:
+    """The batch files of some campaigns.
+
+    Attributes
+    ----------
+    campaigns
+        By name, which starts the names of their files. A shared run belongs to the first.
+    folder
+        Holds the batch files, and is all that must travel between machines.
+    work
+        Holds this machine's run folders, from which an interrupted run resumes.
+    """
+
+    campaigns: Mapping[str, Campaign]
+    folder: Path
+    work: Path
+
+    def runs(self) -> dict[str, list[Run]]:
+        """Each campaign's own runs, judged from the batch files alone.
+
+        Raises
+        ------
+        InputError
+            If a file holds a run of no campaign: more batches would mix old and new physics.
+        """
+        files = tuple(sorted(self.folder.glob("[!.]*.h5")))
+        runs: dict[str, list[Run]] = {}
+        seen: set[Key] = set()
+        for name, campaign in self.campaigns.items():
+            survey = Survey(campaign.model_copy(update={"datasets": files}), Results(self.folder))
+            runs[name] = [run for run in survey.runs if run.key not in seen]
+            seen.update(run.key for run in runs[name])
+        for file in files:
+            if foreign := sorted(held_runs(file).keys() - seen):
+                raise InputError(
+                    f"{file} holds {foreign[0][0]}, which no campaign asks for: the glasses or "
+                    f"the physics have changed. Use the commit that made it, or remove the file"
+                )
+        return runs
+
+    def lacking(self, first: Collection[Key] = (), only: Collection[str] = ()) -> list[Run]:
+        """The runs that no file holds, of all campaigns or `only` of some, in the order of work.
+
+        After those in `first`, each campaign gives its binaries and then the rest, shuffled, so
+        that an unfinished dataset is a fair sample, with validation glasses.
+        """
+        if unknown := set(only) - set(self.campaigns):
+            raise InputError(f"campaign '{min(unknown)}' is not one of {', '.join(self.campaigns)}")
+        ordered = [
+            run
+            for name, runs in self.runs().items()
+            if name in only or not only
+            for run in sorted(runs, key=lambda run: (len(run.glass.units) > 2, digest(run.name)))
+            if not run.finished
+        ]
+        return sorted(ordered, key=lambda run: run.key not in first)
+
+    def write(self, notes: Mapping[str, Any]) -> list[Path]:
+        """Put the finished runs that no file holds into one new file for each campaign.
+
+        `notes` are stored with the campaign's settings.
+        """
+        written = []
+        with locked(self.work):
+            for name, runs in self.runs().items():
+                rows = [
+                    Row(record, run.glass.nominal, run.glass.split, variant=run.glass.variant)
+                    for run in runs
+                    if not run.finished
+                    and (record := read_record(run.recipe, self.work / run.name))
+                ]
+                if rows:
+                    number = 1 + len(list(self.folder.glob(f"{name}-batch*.h5")))
+                    # The hash keeps apart the files that two machines number alike.
+                    tag = digest([[row.key, row.record.attempts] for row in rows])[:6]
+                    written.append(self.folder / f"{name}-batch{number:03}-{tag}.h5")
+                    config = self.campaigns[name].config
+                    settings = {**config.model_dump(mode="json"), **notes}
+                    swept = bool(config.sweeps)
+                    write_dataset(
+                        written[-1], rows, compact=True, campaign=settings, allow_mixed=swept
+                    )
+        return written
+
+    def simulate(
+        self, runs: Sequence[Run], *, cores: int, should_stop: Callable[[], bool]
+    ) -> Generator[tuple[Run, str | None]]:
+        """Make `runs` in order, and yield each as it ends, with what went wrong or None.
+
+        Once `should_stop` is true, the runs under way are killed; they keep their checkpoints.
+        """
+        others = set(multiprocessing.active_children())
+        pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker)
+        try:
+            left = {pool.submit(_make, run.recipe, self.work / run.name): run for run in runs}
+            while left and not should_stop():
+                for future in wait(left, timeout=0.5, return_when="FIRST_COMPLETED").done:
+                    run, error = left.pop(future), future.exception()
+                    if not should_stop():  # a signal to the whole group breaks the pool
+                        yield run, repr(error) if error else future.result()
+        finally:
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.kill()
+            pool.shutdown()
+
+
+def _start_worker() -> None:
+    """Leave Ctrl-C to the parent, and end with it even if it is killed."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+    def follow_parent() -> None:
+        multiprocessing.parent_process().join()  # type: ignore[union-attr]
+        os._exit(1)
+
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _make(recipe: Recipe, folder: Path) -> str | None:
+    record = execute(recipe, folder)
+    return None if record.ok else f"{record.attempts[-1].cause}: {record.attempts[-1].detail}"

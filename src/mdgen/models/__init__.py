@@ -1,0 +1,1 @@
+"""What predicts a glass: descriptors, training, validation, model files and screening."""

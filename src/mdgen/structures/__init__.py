@@ -1,0 +1,1 @@
+"""Other programs' structure and trajectory files."""

@@ -1,0 +1,1 @@
+"""Starting Snakemake, and the jobs that its rules call."""

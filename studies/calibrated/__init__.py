@@ -1,0 +1,1 @@
+"""The model ``calibrated`` against SciGlass, beside its baselines."""

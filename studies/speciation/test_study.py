@@ -1,0 +1,32 @@
+"""The study on made-up glasses."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from mdgen.models.speciation.literature import read_literature, repaired, shipped_model
+from studies.speciation import page, study
+from tests.models.speciation.test_sources import as_table
+
+
+def test_the_study_minds_flags_and_repairs_shifted_rows(
+    made_up, short_search, tmp_path, monkeypatch
+):
+    table = as_table(made_up).drop(columns="B3").assign(flags="", statmech_Si4=np.nan)
+    table.loc[[2, 3], ["Si4", "Si3", "Si2", "Si1", "Si0", "P3"]] = np.column_stack(
+        [[0, 0], 100 * made_up.fractions[2:4, :5]]
+    )
+    copies = table[:3].assign(flags="copy_of_Na_rows")
+    pd.concat([table, copies]).to_csv(tmp_path / "nmr.csv", index=False)
+    glasses = read_literature(tmp_path / "nmr.csv")
+    assert np.allclose(repaired(glasses).fractions, made_up.fractions)
+
+    monkeypatch.setattr(study, "_FOLDS", 2)
+    monkeypatch.setattr(study, "_TRAINING_SHARES", (0.5,))
+    results = json.loads(json.dumps(study.nmr_study(glasses)))
+    assert (results["glasses"], results["blind_glasses"], results["repaired_glasses"]) == (54, 9, 2)
+    assert results["repaired"]["random"]["statmech"] < results["published"]["random"]["statmech"]
+    assert f"{results['published']['blind']['mlp']:.2f}" in page.nmr_scores(results)
+    assert len(page.nmr_figure(results).axes) == 6
+    assert shipped_model(made_up).training_amounts.size == 0
