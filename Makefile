@@ -51,8 +51,9 @@ pins: | $(UV)
 	$(UV) pip compile pyproject.toml --all-extras --universal --upgrade --no-header --no-annotate \
 		--quiet --output-file envs/requirements.txt
 
+# From outside the clone, where pyenv's python3 would insist on the version in .python-version.
 .uv/bin/uv:
-	python3 -m venv .uv
+	clone=$$PWD && cd / && python3 -m venv --clear "$$clone/.uv"
 	.uv/bin/pip install --quiet uv
 
 # Starts afresh when the version changes. The seed is pip, for installing extras by hand.

@@ -1,31 +1,33 @@
-# conda env create --file envs/conda.yaml && conda activate mdgen && pip install --no-deps .
-# --no-deps keeps conda-forge's LAMMPS, which PyPI's would replace.
+# conda env create --file envs/conda.yaml && conda activate mdgen && pip install .
+# The bounds are those of pyproject.toml.
 name: mdgen
 channels:
   - conda-forge
 dependencies:
-  - python=3.12
-  - h5py>=3.11
-  - jinja2>=3.1
-  - lammps=2025.07.22=cpu*
-  - llvmlite>=0.44
-  - matplotlib-base>=3.8
-  - numba>=0.61
-  - numpy>=2.0
-  - openpyxl>=3.1
-  - pandas>=2.2
-  - periodictable>=1.7
-  - platformdirs>=4
-  - psutil>=5.9
-  - pydantic>=2.8
-  - pyyaml>=6
-  - rich>=13
-  - scikit-learn>=1.6
-  - scipy>=1.13
-  - threadpoolctl>=3.5
-  - typer>=0.15
+  - python=3.14
+  - h5py>=3.16.0
+  - immutables # Snakemake needs it, and pip would have to compile it
+  - jinja2>=3.1.6
+  - matplotlib-base>=3.11.2
+  - numpy>=2.5.5
+  - openpyxl>=3.1.5
+  - psutil>=7.2.2
+  - rich>=15.0.0
+  - scipy>=1.18.1
   - pip
+  # conda-forge lacks these, or these versions of them, or their builds for this Python.
   - pip:
-      - ase>=3.30 # conda-forge lags behind
-      - pyarrow>=16 # the wheel, since conda-forge's and LAMMPS can need different AWS libraries
-      - snakemake>=9.27 # conda-forge does not have it
+      - ase>=3.30.0
+      - lammps[mpi]>=2025.7.22.4.0
+      - llvmlite>=0.50.0
+      - numba>=0.68.1
+      - pandas>=3.1.2
+      - periodictable>=2.1.0
+      - platformdirs>=4.16.0
+      - pyarrow>=27.0.0
+      - pydantic>=2.14.4
+      - pyyaml>=6.0.5
+      - scikit-learn>=1.10.0
+      - snakemake>=9.27.2,<9.28
+      - threadpoolctl>=3.8.0
+      - typer>=0.37.1
