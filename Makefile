@@ -16,8 +16,9 @@ run: setup
 test: .venv/.dev-installed
 	$(PYTEST) $(ARGS)
 
+# Leaves out the studies too.
 test-quick: .venv/.dev-installed
-	$(PYTEST) -m "not slow" $(ARGS)
+	$(PYTEST) --override-ini testpaths=tests -m "not slow" $(ARGS)
 
 # Tests that need PyTorch are in files named torch_test_*.py, which pytest otherwise passes over.
 test-torch: .venv/.torch-installed

@@ -11,6 +11,8 @@ from mdgen.errors import InputError
 from mdgen.experiments.own import read_measurements
 from mdgen.spreadsheets.table import read_compositions
 
+pytestmark = pytest.mark.slow
+
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3"]
 GLASS = "70SiO2-15Na2O-10CaO-5Al2O3"
 

@@ -11,6 +11,8 @@ import mdgen
 from mdgen.errors import InputError, SimulationError
 from mdgen.simulate.protocol import Protocol
 
+pytestmark = pytest.mark.slow
+
 GLASS = "80SiO2-20Na2O"
 STAGES = [
     {"ensemble": "nvt", "temperature_K": 4000, "time_ps": 0.5},

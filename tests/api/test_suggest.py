@@ -14,6 +14,8 @@ from mdgen.models.md import active_learning
 from mdgen.models.md.glasses import Glasses
 from mdgen.models.md.training import fit_process
 
+pytestmark = pytest.mark.slow
+
 OXIDES = ["CaO", "Na2O", "SiO2"]
 
 

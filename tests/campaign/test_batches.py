@@ -15,6 +15,8 @@ from mdgen import load_dataset, load_failures
 from mdgen.dataset.read import DatasetFile
 from mdgen.files import BUNDLED
 
+pytestmark = pytest.mark.slow
+
 PROTOCOL = """\
 timestep_fs: 2
 segment_ps: 0.5

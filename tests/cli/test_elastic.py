@@ -11,6 +11,8 @@ from ase.build import bulk
 
 import mdgen
 
+pytestmark = pytest.mark.slow
+
 
 def command(*arguments):
     program = Path(sys.executable).with_name("mdgen")

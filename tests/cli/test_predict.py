@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import mdgen
 
 ROOT = Path(__file__).parents[2]
@@ -39,6 +41,7 @@ def test_predict_prints_a_table_in_any_locale(tmp_path):
     assert "--out" in refused.stderr
 
 
+@pytest.mark.slow
 def test_screen_writes_to_a_new_folder(tmp_path):
     (tmp_path / "screen").mkdir()
     done = run("screen", "Na2O", "CaO", "--step=5", "--min", "Na2O=10", "--json", cwd=tmp_path)

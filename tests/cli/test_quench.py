@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 MDGEN = Path(sys.executable).with_name("mdgen")
 PROTOCOL = """
 timestep_fs: 2

@@ -19,6 +19,8 @@ from mdgen.files import BUNDLED
 from mdgen.models.reference import batches
 from mdgen.structures.frames import read_frames
 
+pytestmark = pytest.mark.slow
+
 
 def command(*arguments):
     return CliRunner().invoke(app, ["structure", *map(str, arguments)])

@@ -2,8 +2,11 @@ import runpy
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 import mdgen
+
+pytestmark = pytest.mark.slow
 
 TUTORIAL = runpy.run_path(Path(__file__).parents[2] / "benchmarks" / "tutorial.py")
 

@@ -13,6 +13,8 @@ from mdgen.runs.recipe import Recipe
 from mdgen.simulate.engine import Engine
 from mdgen.simulate.protocol import Protocol
 
+pytestmark = pytest.mark.slow
+
 ELSEWHERE = ({"cpu": "another"},)
 
 

@@ -60,6 +60,7 @@ def test_the_families_cover_every_species(teter):
 
 
 @pytest.mark.parametrize("units", FAMILIES, ids="-".join)
+@pytest.mark.slow
 def test_melts_and_glasses(simulate, units):
     force_field, (_, melt, glass) = simulate(units, HOT, FROZEN)
     assert_agrees_with_ewald(melt.box, force_field)
@@ -67,6 +68,7 @@ def test_melts_and_glasses(simulate, units):
 
 
 @pytest.mark.parametrize("case", OTHER_GLASSES)
+@pytest.mark.slow
 def test_melts_and_sheared_glasses_of_pedone_and_shik(simulate, case):
     potential, units = OTHER_GLASSES[case]
     force_field, (_, melt, glass) = simulate(units, HOT, FROZEN, potential=potential)
@@ -92,6 +94,7 @@ def test_a_box_under_shear(as_box):
     assert np.diff(shear_GPa, prepend=0).min() > 0.3  # three distinct values, so a swap would show
 
 
+@pytest.mark.slow
 def test_pairs_inside_every_core(simulate, teter):
     force_field, states = simulate(dict.fromkeys(teter.species_of_oxide, 4) | {"SiO2": 110}, HOT)
     box, oxygen = states[-1].box, force_field.species.index("O")
@@ -182,6 +185,7 @@ def test_any_cell_of_one_crystal_gives_the_same_answer(as_box, repeats, skew, se
     assert many.forces_eV_A == pytest.approx(one.forces_eV_A[order % 2], abs=1e-4)
 
 
+@pytest.mark.slow
 def test_a_large_box_in_several_domains(as_box):
     box, force_field = as_box("na2o25_sio2_75")
     box = replace(
@@ -197,6 +201,7 @@ def test_a_large_box_in_several_domains(as_box):
 
 
 @pytest.mark.parametrize("name", ["teter", "pedone", "shik"])
+@pytest.mark.slow
 def test_aged_lists_and_the_inner_outer_split_stay_accurate(simulate, name):
     """One kernel follows a hot melt, frame by frame, as it would in MD."""
     swelling = {"ensemble": "npt", "temperature_K": 4000, "time_ps": 0.2}
@@ -269,6 +274,7 @@ def test_golden_values(as_box, quartz, name, energy_eV, force_eV_A, pressure_GPa
     )
 
 
+@pytest.mark.slow
 def test_jobs_that_start_together_on_a_cold_or_unwritable_cache(tmp_path):
     script = (
         "import mdgen, ase.build\n"

@@ -11,6 +11,8 @@ from mdgen.kernel.forces import STATICS
 from mdgen.simulate.force_paths import evaluate_in_kernel, evaluate_session, rms_difference
 from mdgen.simulate.lammps_session import Session
 
+pytestmark = pytest.mark.slow
+
 HOT = {"ensemble": "nvt", "temperature_K": 4000, "time_ps": 1}
 SODA = {"SiO2": 150, "Na2O": 50}  # LAMMPS's types are Na, O and Si
 #: A, B, C and D of J Chem Phys 150, 154505 (2019), by pair of types.

@@ -164,6 +164,7 @@ def test_it_predicts_richer_glasses_near_their_noise_with_fair_intervals(trainin
 
 
 @pytest.mark.parametrize("count", [3, 5])
+@pytest.mark.slow
 def test_a_handful_of_glasses_does_not_claim_narrow_intervals(training, count):
     inside = []
     for seed in range(20):

@@ -7,6 +7,8 @@ from sklearn.utils import estimator_checks
 from mdgen.learn.tree_ensembles import SPACES, untuned
 from mdgen.learn.tree_stack import TreeStackRegressor
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_stack_passes_scikit_learns_checks():
     estimator_checks.check_estimator(

@@ -9,6 +9,8 @@ from mdgen.errors import InputError
 from mdgen.extras import import_extra
 from mdgen.learn.tuning import Range, tune
 
+pytestmark = pytest.mark.slow
+
 X = np.random.default_rng(0).uniform(-1, 1, (80, 3))
 Y = 5 + X[:, 2] ** 2 + 0.1 * X[:, 0]
 

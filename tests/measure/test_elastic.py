@@ -21,6 +21,8 @@ from mdgen.measure.moduli import moduli
 from mdgen.measure.relaxation import relax
 from mdgen.simulate.force_paths import CONVERGED, evaluate_in_lammps
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("glass", "density_g_cm3", "bulk_GPa", "shear_GPa"),

@@ -86,6 +86,7 @@ def test_the_same_quench_gives_its_stored_result_and_repeats_no_md(folder, value
     assert quenches(folder / "quench") == before
 
 
+@pytest.mark.slow
 def test_running_the_campaign_again_keeps_its_rows_and_repeats_no_md(folder, values):
     campaign = folder / "campaign"
     before = quenches(campaign)

@@ -10,7 +10,7 @@ import subprocess
 import pytest
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")
+pytestmark = [pytest.mark.slow, pytest.mark.skipif(not CHROMIUM, reason="chromium is not on PATH")]
 
 # The report runs unchanged in a frame, under its own security policy, and is used from outside.
 READER = """<!DOCTYPE html><meta charset="utf-8"><pre></pre>

@@ -18,6 +18,8 @@ from mdgen.runs.record import read_record
 from mdgen.runs.status import RunStatus, run_status
 from mdgen.simulate.protocol import Protocol
 
+pytestmark = pytest.mark.slow
+
 SEGMENT_STEPS = 250
 
 

@@ -16,6 +16,8 @@ from mdgen.simulate.protocol import Protocol
 from mdgen.simulate.quench import advance
 from mdgen.simulate.state import THERMO_COLUMNS
 
+pytestmark = pytest.mark.slow
+
 SODA = {"SiO2": 75, "Na2O": 25}
 STOCK = Engine(forces="lammps")
 ADDITIVES = sorted(load_potential("teter").species_of_oxide.keys() - {"SiO2"})

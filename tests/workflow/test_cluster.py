@@ -9,10 +9,13 @@ import pytest
 
 from mdgen.runs.folder import locked
 
-pytestmark = pytest.mark.skipif(
-    "MDGEN_TEST_SLURM" not in os.environ,
-    reason="no private Slurm is running: use `.ci/with-slurm make test` for the cluster tests",
-)
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(
+        "MDGEN_TEST_SLURM" not in os.environ,
+        reason="no private Slurm is running: use `.ci/with-slurm make test` for the cluster tests",
+    ),
+]
 #: Without a database Slurm knows no account and no sacct. The rest only shortens the waiting.
 FOR_THIS_CLUSTER = {
     "slurm": [

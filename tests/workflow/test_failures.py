@@ -10,6 +10,8 @@ import pytest
 
 import mdgen
 
+pytestmark = pytest.mark.slow
+
 CHECKPOINTS = "runs/*/*.npz"
 
 

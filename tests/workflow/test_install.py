@@ -11,6 +11,8 @@ import pytest
 
 from mdgen.files import BUNDLED
 
+pytestmark = pytest.mark.slow
+
 
 def pip(*arguments, python=sys.executable):
     """Offline: the build backend and the dependencies are those of the tests' environment."""

@@ -10,6 +10,8 @@ import pytest
 import mdgen
 from mdgen.runs.folder import locked
 
+pytestmark = pytest.mark.slow
+
 
 def test_a_run_ends_with_scores_and_paths(reference):
     assert "4 of 4 runs done" in reference.printed

@@ -4,10 +4,14 @@ import json
 import shutil
 from dataclasses import replace
 
+import pytest
+
 import mdgen
 from mdgen.dataset.read import read_rows
 from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
+
+pytestmark = pytest.mark.slow
 
 
 def test_rows_without_structure_results_are_analysed_once_with_no_md(fresh, reference):

@@ -16,6 +16,8 @@ from mdgen.models.chalcogenides.elements import element_table
 from mdgen.models.chalcogenides.features import element_features
 from mdgen.models.chalcogenides.transformer import ElementFeatures
 
+pytestmark = pytest.mark.slow
+
 
 def test_features_of_gese4_by_hand():
     glass = pd.DataFrame({"Ge": [20], "Se": [80], "Te": [0]})

@@ -179,6 +179,7 @@ def test_predict_needs_neither_the_extra_nor_any_heavy_library():
         "studies.chalcogenide_classes.jobs run_repeat OUT five 0",
     ],
 )
+@pytest.mark.slow
 def test_training_without_the_extra_says_what_to_install(command, tmp_path, monkeypatch):
     monkeypatch.chdir(BUNDLED)
     arguments = [str(tmp_path / "out") if word == "OUT" else word for word in command.split()]

@@ -21,6 +21,8 @@ from mdgen.runs.record import Attempt, Glass, RunRecord
 from mdgen.simulate.box import Box
 from mdgen.simulate.protocol import load_protocol
 
+pytestmark = pytest.mark.slow
+
 POTENTIALS = {name: load_potential(name) for name in ("teter", "bks")}
 QUICK = load_protocol("quick")
 VOLUMES_CM3_MOL = {"SiO2": 27, "Na2O": 23, "CaO": 14, "Al2O3": 38}

@@ -6,6 +6,8 @@ import pytest
 from mdgen.models.md.glasses import Glasses
 from mdgen.models.md.validation import sampling_intervals
 
+pytestmark = pytest.mark.slow
+
 
 def test_sampling_intervals_have_the_width_that_normal_errors_give():
     # The RMS of n normal values scatters by 1 / sqrt(2n) of itself.

@@ -14,6 +14,8 @@ from mdgen.models.speciation.scoring import hold_out
 from mdgen.models.speciation.species import MEMBERSHIP, OXIDES, UNITS, former_shares
 from mdgen.models.speciation.training import fit, train
 
+pytestmark = pytest.mark.slow
+
 
 def disproportionated(glasses):
     """With 2 Q3 → Q4 + Q2 in glasses that hold boron: an effect that the draws lack."""

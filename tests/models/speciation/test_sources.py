@@ -17,6 +17,8 @@ from mdgen.models.speciation.simulated import simulated_glasses
 from mdgen.models.speciation.species import OXIDES, UNITS, former_shares, within_formers
 from mdgen.models.speciation.tables import read_measured
 
+pytestmark = pytest.mark.slow
+
 PILOT = batches(BUNDLED)[0]
 
 
