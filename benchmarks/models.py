@@ -16,7 +16,7 @@ from mdgen import ModelSettings, load_campaign, load_model, suggest
 from mdgen.chemistry.composition import formula_units
 from mdgen.chemistry.grids import random_glasses
 from mdgen.files import BUNDLED
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_gbm_lasso, fit_process
 
 SCREENED = ["SiO2", "Na2O", "CaO", "Al2O3", "Y2O3"]
@@ -35,7 +35,9 @@ def labelled(glasses, oxides):
     x /= x.sum(axis=1, keepdims=True)
     slopes = rng.normal(size=(len(oxides) - 1, 3))
     law = np.exp(x[:, 1:] @ slopes - 3 * (x[:, :1] - 0.8) ** 2) * [2.4, 50, 30]
-    return Glasses.from_runs(oxides, x, law * rng.normal(1, [0.005, 0.03, 0.02], law.shape))
+    return SimulatedGlasses.from_runs(
+        oxides, x, law * rng.normal(1, [0.005, 0.03, 0.02], law.shape)
+    )
 
 
 def main(folder):

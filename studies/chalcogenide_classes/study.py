@@ -16,7 +16,7 @@ from mdgen.models.chalcogenides.glasses import class_glasses, numbered
 from mdgen.models.chalcogenides.graphs import amount_graphs, level_graphs
 from mdgen.models.chalcogenides.labels import CLASSES, MISSING, PROPERTIES, classify, terciles
 from mdgen.models.chalcogenides.model import CLASS_KEYS
-from mdgen.models.chalcogenides.networks import Recipe, train_network
+from mdgen.models.chalcogenides.networks import NetworkDesign, train_network
 from mdgen.models.chalcogenides.process import BANDS
 from mdgen.models.chalcogenides.sampling import BATCH_SIZE
 from mdgen.models.chalcogenides.training import STEPS, fit_model
@@ -28,11 +28,11 @@ REPEATS, PERCENTS = 5, (10, 20, 50, 100)
 EPOCHS, MOST_STEPS = 300, 2000
 PAPERS_RECIPE, TREES = "paper's recipe", "ExtraTrees"
 RECIPES = {
-    "graph network": Recipe(),
-    "graph network, shuffled batches": Recipe(size_exponent=None),
-    PAPERS_RECIPE: Recipe(size_exponent=0, rank_weight=0),
-    "GCN": Recipe(GCN, edges=False, size_exponent=None),
-    "GraphSAGE": Recipe(GraphSAGE, edges=False, size_exponent=None),
+    "graph network": NetworkDesign(),
+    "graph network, shuffled batches": NetworkDesign(size_exponent=None),
+    PAPERS_RECIPE: NetworkDesign(size_exponent=0, rank_weight=0),
+    "GCN": NetworkDesign(GCN, edges=False, size_exponent=None),
+    "GraphSAGE": NetworkDesign(GraphSAGE, edges=False, size_exponent=None),
 }
 
 

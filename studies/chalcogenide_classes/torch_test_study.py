@@ -6,7 +6,7 @@ import pytest
 from mdgen.models.chalcogenides.glasses import numbered
 from mdgen.models.chalcogenides.graphs import amount_graphs
 from mdgen.models.chalcogenides.labels import MISSING
-from mdgen.models.chalcogenides.networks import Network
+from mdgen.models.chalcogenides.networks import GraphNetwork
 from studies.chalcogenide_classes import study
 from studies.chalcogenide_classes.page import class_tables
 
@@ -16,7 +16,7 @@ BANDS = np.zeros(3, dtype=int)
 
 @pytest.mark.parametrize("recipe", study.RECIPES.values())
 def test_padding_and_the_order_of_nodes_do_not_matter(recipe):
-    network, graphs = Network(recipe, 9), amount_graphs(np.eye(4), FRACTIONS)
+    network, graphs = GraphNetwork(recipe, 9), amount_graphs(np.eye(4), FRACTIONS)
     together = network.logits(type(graphs)(*(each[:, ::-1].copy() for each in graphs)), BANDS)
     alone = network.logits(amount_graphs(np.eye(4), FRACTIONS[:1]), BANDS[:1])
     assert together[0] == pytest.approx(alone[0], abs=1e-5)

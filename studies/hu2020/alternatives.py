@@ -6,31 +6,31 @@ from sklearn.preprocessing import minmax_scale
 from mdgen.forcefield.potential import Potential
 from mdgen.learn.baselines import baselines
 from mdgen.learn.gaussian_process import GaussianProcessRegressor
-from mdgen.learn.process_likelihood import Term
+from mdgen.learn.process_likelihood import CovarianceTerm
 from mdgen.models.md.descriptors import descriptor_names, descriptors
-from mdgen.models.md.features import Features
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.features import ProcessFeatures
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
 from mdgen.models.md.process_model import from_targets, relative, to_targets
 from mdgen.models.md.training import held_out_groups, kernel_terms, run_scatter
 from mdgen.units import Floats
 
 
-def held_out_misses(glasses: Glasses, potential: Potential) -> dict[str, Floats]:
+def held_out_misses(glasses: SimulatedGlasses, potential: Potential) -> dict[str, Floats]:
     """By design, each glass's prediction without its `held_out_groups` minus its MD value.
 
     Shapes are (glasses, 3).
     """
     table = ion_table(potential, glasses.oxides)
     fractions, groups = glasses.fractions(table.oxides), held_out_groups(glasses)
-    features = Features.for_glasses(table.oxides, fractions)
+    features = ProcessFeatures.for_glasses(table.oxides, fractions)
     own, masses = features(fractions), features.atom_masses_g_mol(fractions)
     # The 46 descriptors that are no products of others, brought to the size of the features.
     papers = descriptors(table, fractions)[:, ["*" not in x for x in descriptor_names(table)]]
     inputs = np.hstack([own, np.ptp(own, axis=0).max() * minmax_scale(papers)])
     shares, plain = features.shares, range(own.shape[1], inputs.shape[1])
 
-    def held_out(terms: list[Term], targets: Floats, scatters: Floats) -> Floats:
+    def held_out(terms: list[CovarianceTerm], targets: Floats, scatters: Floats) -> Floats:
         process = GaussianProcessRegressor(terms, same_units=True, max_basis=len(glasses))
         errors = [
             process.set_params(expected_scatter=scatter).fit(inputs, each, groups).held_out_errors_
@@ -41,9 +41,12 @@ def held_out_misses(glasses: Glasses, potential: Potential) -> dict[str, Floats]
     chosen = kernel_terms(features)
     designs = {
         "As shipped": chosen,
-        "With the descriptors added": [*chosen, Term([plain], [plain])],
-        "On the amounts alone": [Term(linear=[shares]), Term(smooth=[shares])],
-        "On the descriptors alone": [Term(linear=[plain]), Term(smooth=[plain])],
+        "With the descriptors added": [*chosen, CovarianceTerm([plain], [plain])],
+        "On the amounts alone": [CovarianceTerm(linear=[shares]), CovarianceTerm(smooth=[shares])],
+        "On the descriptors alone": [
+            CovarianceTerm(linear=[plain]),
+            CovarianceTerm(smooth=[plain]),
+        ],
     }
     targets = to_targets(glasses.values, masses)
     scatters = run_scatter(targets)

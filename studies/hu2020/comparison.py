@@ -9,7 +9,7 @@ from mdgen.forcefield.potential import Potential
 from mdgen.learn.boosting_settings import ModelSettings
 from mdgen.models.md import validation
 from mdgen.models.md.descriptors import descriptors
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
 from mdgen.models.md.linear_model import LinearModel
 from mdgen.models.md.training import fit_gbm_lasso, fit_process, held_out_groups
@@ -25,7 +25,7 @@ EXTENSION = ("B2O3", "ZrO2")
 class Comparison:
     """Every model's predictions for the glasses of the paper's 12 oxides, and its GBM-LASSO."""
 
-    splits: dict[str, validation.Predictions]
+    splits: dict[str, validation.ComparedPredictions]
     gbm_lasso: LinearModel
 
 
@@ -34,20 +34,22 @@ class Extension:
     """Models without and with the B2O3 and ZrO2 glasses, and the groups that they are scored on."""
 
     models: dict[str, Model]
-    groups: dict[str, Glasses]
+    groups: dict[str, SimulatedGlasses]
 
 
-def made_of(glasses: Glasses, oxides: Collection[str]) -> Glasses:
+def made_of(glasses: SimulatedGlasses, oxides: Collection[str]) -> SimulatedGlasses:
     """Those that hold no other oxide."""
     return glasses.where(set(glass) <= set(oxides) for glass in glasses.compositions)
 
 
-def holding(glasses: Glasses, oxide: str) -> Glasses:
+def holding(glasses: SimulatedGlasses, oxide: str) -> SimulatedGlasses:
     """Those that hold some of `oxide`."""
     return glasses.where(oxide in glass for glass in glasses.compositions)
 
 
-def compare_models(training: Glasses, unseen: Glasses, potential: Potential) -> Comparison:
+def compare_models(
+    training: SimulatedGlasses, unseen: SimulatedGlasses, potential: Potential
+) -> Comparison:
     """Tables 2 and 3: each model is trained on the same glasses, in the same folds."""
     training = made_of(training, PAPER_OXIDES)
     linear = fit_gbm_lasso(training, potential, ModelSettings())
@@ -71,7 +73,7 @@ def compare_models(training: Glasses, unseen: Glasses, potential: Potential) -> 
 
 
 def extend(
-    training: Glasses, unseen: Glasses, potential: Potential, before: LinearModel
+    training: SimulatedGlasses, unseen: SimulatedGlasses, potential: Potential, before: LinearModel
 ) -> Extension:
     """Fig. 5. Through its descriptors, `before` can be asked about oxides that it never saw."""
     training = made_of(training, PAPER_OXIDES + EXTENSION)

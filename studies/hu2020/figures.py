@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from mdgen.learn.statistics import Z_90
 from mdgen.models.makishima import makishima_mackenzie
-from mdgen.models.md.glasses import Glasses
-from mdgen.models.md.validation import Predictions
+from mdgen.models.md.glasses import SimulatedGlasses
+from mdgen.models.md.validation import ComparedPredictions
 from mdgen.models.model import PROPERTIES, Model
 from mdgen.report.labels import PROPERTY_LABELS
 from mdgen.units import Floats
@@ -21,7 +21,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73")  # of Okabe and Ito
 _MEASURED_RANGES = {"density_g_cm3": (1.9, 5.6), "young_GPa": (20, 140), "shear_GPa": (5, 55)}
 
 
-def residuals_figure(training: Predictions) -> Figure:
+def residuals_figure(training: ComparedPredictions) -> Figure:
     """Figs. 1-3, b and d: histograms of the residuals, each with the normal curve that fits it."""
     figure = Figure(figsize=(10, 3.2), layout="constrained")
     for column, axes in enumerate(figure.subplots(1, len(PROPERTIES))):
@@ -41,7 +41,7 @@ def residuals_figure(training: Predictions) -> Figure:
     return figure
 
 
-def boron_figure(extension: Extension, training: Glasses) -> Figure:
+def boron_figure(extension: Extension, training: SimulatedGlasses) -> Figure:
     """Fig. 5, a and b: K and G as B2O3 replaces SiO2, and as it replaces Na2O."""
     oxides = ["SiO2", "Na2O", "B2O3"]
     runs = made_of(training, oxides)
@@ -85,7 +85,7 @@ def experiment_figure(rows: pd.DataFrame) -> Figure:
     return figure
 
 
-def yttria_figure(models: Mapping[str, Model], training: Glasses) -> Figure:
+def yttria_figure(models: Mapping[str, Model], training: SimulatedGlasses) -> Figure:
     """Fig. 7: K of Y2O3-SiO2 by MD, the models, and Makishima-Mackenzie with MD's density."""
     oxides, x = ["SiO2", "Y2O3"], np.linspace(0, 35, 71)
     runs = made_of(training, oxides)

@@ -14,7 +14,7 @@ from mdgen.experiments.sciglass import load_sciglass
 from mdgen.files import BUNDLED
 from mdgen.models.md import validation
 from mdgen.models.md.from_dataset import load_campaign_models
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.reference import batches
 from mdgen.report.markdown import markdown_table, rewrite_blocks
 from mdgen.report.parity import parity_figure
@@ -36,7 +36,9 @@ def write_study(out: str | Path, clone: Path = CLONE) -> None:
     dataset = Path(out).with_name("dataset.h5")
     merge_datasets(batches(clone), dataset, compact=True, force=True)
     campaign, runs = _campaign("reference"), load_dataset(dataset)
-    training, unseen = (Glasses.from_table(runs, split) for split in ("train", "validation"))
+    training, unseen = (
+        SimulatedGlasses.from_table(runs, split) for split in ("train", "validation")
+    )
     shipped, potential = load_campaign_models(clone / "models"), campaign.potential
     unseen = made_of(unseen, training.oxides)
 
@@ -81,7 +83,9 @@ def _campaign(name: str) -> Campaign:
     return load_campaign(BUNDLED / f"workflow/campaigns/{name}.yaml")
 
 
-def _extent(campaign: Campaign, training: Glasses, unseen: Glasses, failed: int) -> str:
+def _extent(
+    campaign: Campaign, training: SimulatedGlasses, unseen: SimulatedGlasses, failed: int
+) -> str:
     """How much of the campaign is there."""
     planned = Counter(
         (glass.split, set(glass.units) <= set(PAPER_OXIDES))

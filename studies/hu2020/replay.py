@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 
 from mdgen.models.md import active_learning
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_process
 from mdgen.models.md.validation import rmse
 from mdgen.models.model import PROPERTIES
@@ -40,8 +40,8 @@ class Replay:
 
 
 def replay(
-    pool: Glasses,
-    validation: Glasses,
+    pool: SimulatedGlasses,
+    validation: SimulatedGlasses,
 ) -> Replay:
     """Grow a training set from `pool` in `ROUNDS` batches, by `most_informative` and at random.
 

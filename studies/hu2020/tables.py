@@ -8,7 +8,7 @@ import pandas as pd
 from mdgen.learn.statistics import rms
 from mdgen.models.md import validation
 from mdgen.models.md.descriptors import descriptor_names, descriptors
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.linear_model import LinearModel
 from mdgen.models.model import PROPERTIES, SimulationModel
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted, in_unit
@@ -85,7 +85,7 @@ def model_scores(comparison: Comparison, split: str) -> str:
     )
 
 
-def _sampling(predicted: validation.Predictions) -> str:
+def _sampling(predicted: validation.ComparedPredictions) -> str:
     if predicted.glasses.replicas.min() < 2:
         return ""
     process = predicted.by_predictor["gaussian-process"]
@@ -97,7 +97,7 @@ def _sampling(predicted: validation.Predictions) -> str:
     return "\n\n" + markdown_table(["95% bootstrap interval of the RMSE", *_HEADS], rows)
 
 
-def shipped_scores(models: Mapping[str, SimulationModel], unseen: Glasses) -> str:
+def shipped_scores(models: Mapping[str, SimulationModel], unseen: SimulatedGlasses) -> str:
     """The shipped models on all validation glasses, and on those with each later oxide."""
     unseen = made_of(unseen, next(iter(models.values())).oxides)
     if not len(unseen):
@@ -136,7 +136,7 @@ def selected_descriptors(model: LinearModel) -> str:
     return markdown_table(header, rows)
 
 
-def alternatives(misses: Mapping[str, Floats], glasses: Glasses) -> str:
+def alternatives(misses: Mapping[str, Floats], glasses: SimulatedGlasses) -> str:
     """Held-out RMSE of each design, for ternaries and for the simpler glasses."""
     ternary = np.array([len(glass) > 2 for glass in glasses.compositions])
     rows = [

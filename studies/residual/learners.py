@@ -12,7 +12,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from mdgen.extras import import_extra
-from mdgen.learn.tuning import Range
+from mdgen.learn.tuning import SettingRange
 from studies.residual.samples import SEED
 
 
@@ -21,32 +21,35 @@ class Learner:
     """An untuned estimator, its search space, and the trials that it gets by default."""
 
     estimator: BaseEstimator
-    space: dict[str, Range | list[Any]]
+    space: dict[str, SettingRange | list[Any]]
     trials: int
 
 
 def learners() -> dict[str, Learner]:
     """By the paper's abbreviations. A learner that is quick gets more trials."""
-    boosting: dict[str, Range | list[Any]] = {
-        "n_estimators": Range(100, 500, log=True),
-        "learning_rate": Range(0.02, 0.2, log=True),
-        "max_depth": Range(3, 8),
-        "subsample": Range(0.5, 1.0),
+    boosting: dict[str, SettingRange | list[Any]] = {
+        "n_estimators": SettingRange(100, 500, log=True),
+        "learning_rate": SettingRange(0.02, 0.2, log=True),
+        "max_depth": SettingRange(3, 8),
+        "subsample": SettingRange(0.5, 1.0),
     }
     xgboost = import_extra("xgboost", "studies")
     return {
         "GBM": Learner(
             GradientBoostingRegressor(random_state=SEED),
             boosting
-            | {"min_samples_leaf": Range(1, 20, log=True), "max_features": Range(0.2, 0.6)},
+            | {
+                "min_samples_leaf": SettingRange(1, 20, log=True),
+                "max_features": SettingRange(0.2, 0.6),
+            },
             trials=21,
         ),
         "RF": Learner(
             RandomForestRegressor(random_state=SEED),
             {
-                "max_features": Range(0.15, 0.8),
-                "min_samples_leaf": Range(1, 8, log=True),
-                "max_depth": Range(8, 40, log=True),
+                "max_features": SettingRange(0.15, 0.8),
+                "min_samples_leaf": SettingRange(1, 8, log=True),
+                "max_depth": SettingRange(8, 40, log=True),
             },
             trials=15,
         ),
@@ -54,9 +57,9 @@ def learners() -> dict[str, Learner]:
             xgboost.XGBRegressor(random_state=SEED, n_jobs=1),
             boosting
             | {
-                "min_child_weight": Range(1, 20, log=True),
-                "colsample_bytree": Range(0.3, 1.0),
-                "reg_lambda": Range(0.1, 30.0, log=True),
+                "min_child_weight": SettingRange(1, 20, log=True),
+                "colsample_bytree": SettingRange(0.3, 1.0),
+                "reg_lambda": SettingRange(0.1, 30.0, log=True),
             },
             trials=40,
         ),
@@ -73,17 +76,17 @@ def learners() -> dict[str, Learner]:
                     (64, 64),
                     (128, 64),
                 ],
-                "regressor__mlpregressor__alpha": Range(1e-4, 1.0, log=True),
-                "regressor__mlpregressor__learning_rate_init": Range(1e-3, 2e-2, log=True),
+                "regressor__mlpregressor__alpha": SettingRange(1e-4, 1.0, log=True),
+                "regressor__mlpregressor__learning_rate_init": SettingRange(1e-3, 2e-2, log=True),
             },
             trials=22,
         ),
         "SVR": Learner(
             _standardised(SVR()),
             {
-                "regressor__svr__C": Range(0.3, 30.0, log=True),
-                "regressor__svr__gamma": Range(0.01, 0.5, log=True),
-                "regressor__svr__epsilon": Range(0.02, 0.3, log=True),
+                "regressor__svr__C": SettingRange(0.3, 30.0, log=True),
+                "regressor__svr__gamma": SettingRange(0.01, 0.5, log=True),
+                "regressor__svr__epsilon": SettingRange(0.02, 0.3, log=True),
             },
             trials=30,
         ),

@@ -54,7 +54,7 @@ METHODS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class StudyResults:
     """Scores as JSON takes them, and what the figures show.
 
     Attributes
@@ -90,7 +90,7 @@ def search(samples: Samples, trials: int | None = None) -> dict[str, dict[str, A
     return best
 
 
-def evaluate(samples: Samples, settings: Settings) -> Outcome:
+def evaluate(samples: Samples, settings: Settings) -> StudyResults:
     """Fit on the training glasses, and predict the test and the extrapolation glasses."""
     oxides, train = samples.oxides, samples.train
 
@@ -146,7 +146,7 @@ def evaluate(samples: Samples, settings: Settings) -> Outcome:
         "extrapolation": _every_way(extrapolation),
         "shap": {name: _trends(each) for name, each in attributions.items()},
     }
-    return Outcome(scores, test, extrapolation, attributions)
+    return StudyResults(scores, test, extrapolation, attributions)
 
 
 def _residuals_GPa(glasses: pd.DataFrame, oxides: list[str]) -> Floats:

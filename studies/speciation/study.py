@@ -10,7 +10,7 @@ import numpy as np
 from mdgen.learn.statistics import bootstrap_interval
 from mdgen.models.speciation.draws import statmech_fractions
 from mdgen.models.speciation.enthalpies import fit_constants
-from mdgen.models.speciation.glasses import SPLITS, Glasses
+from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
 from mdgen.models.speciation.literature import repaired
 from mdgen.models.speciation.model import METHODS, SpeciationModel
 from mdgen.models.speciation.scoring import BASELINE, HeldOut, extra_trees, hold_out
@@ -25,7 +25,7 @@ _TRAINING_SHARES = (0.25, 0.5, 0.6, 0.7, 0.8, 0.9)
 _RESAMPLES = 2000
 
 
-def nmr_study(glasses: Glasses) -> dict[str, Any]:
+def nmr_study(glasses: GlassesWithUnits) -> dict[str, Any]:
     """Every result on the paper's table, as JSON's types. None of them is a measured value."""
     blind = glasses.groups("systems") == BLIND_SYSTEM
     folds = {split: glasses.folds(split, _FOLDS) for split in SPLITS}
@@ -49,7 +49,7 @@ def nmr_study(glasses: Glasses) -> dict[str, Any]:
     }
 
 
-def md_study(glasses: Glasses, shipped: SpeciationModel) -> dict[str, Any]:
+def md_study(glasses: GlassesWithUnits, shipped: SpeciationModel) -> dict[str, Any]:
     """Scores on simulated glasses, and Qn of Na2O-SiO2 from them and from the models."""
     held = {split: hold_out(glasses, METHODS, glasses.folds(split, 5)) for split in SPLITS}
     binary = np.isin(glasses.groups("systems"), ["SiO2", "Na2O-SiO2"])
@@ -91,7 +91,7 @@ def _qn(fractions: Floats) -> dict[str, list[float]]:
     return {unit: fractions[:, UNITS.index(unit)].tolist() for unit in QN}
 
 
-def _scores(glasses: Glasses, held: HeldOut) -> dict[str, float]:
+def _scores(glasses: GlassesWithUnits, held: HeldOut) -> dict[str, float]:
     """The RMSE of all that was predicted, and of the variants that only the study needs."""
     tested = np.concatenate([test for _, test in held.folds])
     parts: dict[str, list[Floats]] = defaultdict(list)
@@ -109,7 +109,7 @@ def _scores(glasses: Glasses, held: HeldOut) -> dict[str, float]:
     return {name: glasses[tested].rmse_points(values) for name, values in predicted.items()}
 
 
-def _refit(glasses: Glasses, held: HeldOut, share: float = 1) -> HeldOut:
+def _refit(glasses: GlassesWithUnits, held: HeldOut, share: float = 1) -> HeldOut:
     """Each fold's models again, on a `share` of its training rows, with the settings it chose."""
     predicted = {method: np.full_like(glasses.fractions, np.nan) for method in METHODS}
     refitted = []
@@ -123,7 +123,7 @@ def _refit(glasses: Glasses, held: HeldOut, share: float = 1) -> HeldOut:
     return HeldOut(held.folds, refitted, predicted)
 
 
-def _learning_curve(glasses: Glasses, held: HeldOut) -> dict[str, list[float]]:
+def _learning_curve(glasses: GlassesWithUnits, held: HeldOut) -> dict[str, list[float]]:
     points = [*(_refit(glasses, held, share) for share in _TRAINING_SHARES), held]
     return {"share": [*_TRAINING_SHARES, 1.0]} | {
         method: [glasses.rmse_points(each.predicted[method]) for each in points]
@@ -131,7 +131,7 @@ def _learning_curve(glasses: Glasses, held: HeldOut) -> dict[str, list[float]]:
     }
 
 
-def _cut_interval(glasses: Glasses, predicted: Mapping[str, Floats]) -> list[float]:
+def _cut_interval(glasses: GlassesWithUnits, predicted: Mapping[str, Floats]) -> list[float]:
     """The central 90% of 1 - RMSE(combined) / RMSE(mlp), over resamples of the glasses."""
 
     def cut(rows: Integers) -> float:

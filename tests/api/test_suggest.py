@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import mdgen
 from mdgen.chemistry.grids import grid
 from mdgen.models.md import active_learning
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_process
 
 pytestmark = pytest.mark.slow
@@ -26,7 +26,7 @@ def model():
     x = np.array([[glass.get(oxide, 0) for oxide in OXIDES] for glass in glasses])
     values = np.exp(x @ [[0.6, 0.3, -0.4], [0.2, -2, -2.5], [0, 0, 0]]) * [2.3, 57, 38]
     noise = np.random.default_rng(0).normal(1, [0.002, 0.01, 0.01], values.shape)
-    return fit_process(Glasses.from_runs(OXIDES, x, values * noise))
+    return fit_process(SimulatedGlasses.from_runs(OXIDES, x, values * noise))
 
 
 @pytest.fixture

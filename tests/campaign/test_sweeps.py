@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from mdgen.campaign.definition import load_campaign
-from mdgen.campaign.results import Results
-from mdgen.campaign.state import Survey
+from mdgen.campaign.results import ResultsFolder
+from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
@@ -70,10 +70,12 @@ def test_a_glass_that_a_swept_potential_leaves_unchanged_is_made_once(load, tmp_
 
 
 def test_the_example_is_counted_by_variant_and_reaches_its_jobs_whole(tmp_path):
-    survey = Survey(load_campaign(BUNDLED / "workflow/campaigns/sweep.yaml"), Results(tmp_path))
-    summary = summarize(survey)
+    state = CampaignState(
+        load_campaign(BUNDLED / "workflow/campaigns/sweep.yaml"), ResultsFolder(tmp_path)
+    )
+    summary = summarize(state)
     assert [each["pending"] for each in summary["variants"]] == [4, 4, 4, 2, 2, 2, 2]
-    write_order(make_order(survey, minutes_per_job=60, slots=2), tmp_path)
+    write_order(make_order(state, minutes_per_job=60, slots=2), tmp_path)
     order = read_order(tmp_path)
     assert names(order.campaign) == [run["run"] for run in summary["missing"]]
     first, second = order.jobs.values()
@@ -105,5 +107,5 @@ def test_a_potential_that_divides_the_timestep_is_given_the_time(load, tmp_path)
     campaign = load("train: {compositions: [80SiO2-20B2O3]}\nsweeps: {potential: shik}")
     teter, shik = map(campaign.recipe, campaign.glasses)
     assert shik.steps == 3 * teter.steps == 3 * campaign.protocol.steps
-    jobs = make_order(Survey(campaign, Results(tmp_path)), minutes_per_job=0).jobs
+    jobs = make_order(CampaignState(campaign, ResultsFolder(tmp_path)), minutes_per_job=0).jobs
     assert jobs[shik.name].seconds > 2 * jobs[teter.name].seconds

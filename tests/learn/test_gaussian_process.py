@@ -11,15 +11,15 @@ from sklearn.utils.estimator_checks import check_estimator
 from mdgen.chemistry.grids import grid, random_glasses
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.learn.gaussian_process import GaussianProcessRegressor, _inflation
-from mdgen.learn.process_likelihood import Likelihood, Observations, Term
-from mdgen.learn.process_posterior import Kernel
-from mdgen.models.md.glasses import Glasses
+from mdgen.learn.process_likelihood import CovarianceTerm, Likelihood, Observations
+from mdgen.learn.process_posterior import CovarianceFunction
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_process, held_out_groups
 from mdgen.models.md.validation import coverage, predictions
 from mdgen.models.model import PROPERTIES, load_model
 
 OXIDES = ["SiO2", "Na2O", "K2O", "CaO", "Al2O3"]
-TERMS = [Term(linear=[[0, 1]]), Term(linear=[[2]], smooth=[[0], [1, 2]])]
+TERMS = [CovarianceTerm(linear=[[0, 1]]), CovarianceTerm(linear=[[2]], smooth=[[0], [1, 2]])]
 
 
 def wavy(rng, count, noise=0.1):
@@ -94,7 +94,7 @@ def test_the_kernel_is_its_formula_whichever_columns_are_zero(seed):
     a, b = (rng.normal(size=(rows, 3)) * (rng.random(3) < 0.6) for rows in (4, 7))
     linear = levels + (a[:, None] * b) @ slopes.T
     expected = (linear * np.exp(-0.5 * (a[:, None] - b) ** 2 @ sharpness.T)).sum(axis=2)
-    kernel, weights = Kernel(levels, slopes, sharpness), rng.normal(size=7)
+    kernel, weights = CovarianceFunction(levels, slopes, sharpness), rng.normal(size=7)
     np.testing.assert_allclose(kernel(a, b), expected, atol=1e-12)
     np.testing.assert_allclose(kernel.weighted_sum(a, b, weights), expected @ weights, atol=1e-12)
 
@@ -131,7 +131,7 @@ def simulated(compositions, rng, replicas=1):
     loosened = np.tanh(x @ [0, 4, 5, 2, -1])
     law = [x @ masses / (x @ [26, 28, 42, 15, 40]), 57 - 28 * loosened, 38 * np.exp(-loosened)]
     noise = rng.normal(1, [0.005, 0.035, 0.02], (len(x), 3))
-    return Glasses.from_runs(OXIDES, x, np.transpose(law) * noise)
+    return SimulatedGlasses.from_runs(OXIDES, x, np.transpose(law) * noise)
 
 
 @pytest.fixture(scope="module")

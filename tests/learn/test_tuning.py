@@ -7,7 +7,7 @@ from sklearn.preprocessing import PolynomialFeatures
 
 from mdgen.errors import InputError
 from mdgen.extras import import_extra
-from mdgen.learn.tuning import Range, tune
+from mdgen.learn.tuning import SettingRange, tune
 
 pytestmark = pytest.mark.slow
 
@@ -18,8 +18,8 @@ Y = 5 + X[:, 2] ** 2 + 0.1 * X[:, 0]
 def test_the_search_finds_the_form_of_the_data_and_repeats_itself():
     model = make_pipeline(PolynomialFeatures(1, include_bias=False), Ridge())
     space = {
-        "polynomialfeatures__degree": Range(1, 2),
-        "ridge__alpha": Range(1e-4, 1e3, log=True),
+        "polynomialfeatures__degree": SettingRange(1, 2),
+        "ridge__alpha": SettingRange(1e-4, 1e3, log=True),
         "ridge__fit_intercept": [False, True],
     }
     first, second = (tune(model, space, X, Y, folds=KFold(3).split(X), trials=20) for _ in "12")
@@ -34,7 +34,7 @@ def test_the_search_finds_the_form_of_the_data_and_repeats_itself():
 
 def test_settings_that_no_trial_beats_are_kept():
     line = X @ [1, 2, 3]
-    space = {"alpha": Range(1.0, 10.0)}
+    space = {"alpha": SettingRange(1.0, 10.0)}
     assert tune(Ridge(1e-6), space, X, line, folds=KFold(3).split(X), trials=3).settings == {}
 
 

@@ -5,43 +5,43 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mdgen.campaign.definition import load_campaign
-from mdgen.campaign.results import Results
-from mdgen.campaign.state import Survey
+from mdgen.campaign.results import ResultsFolder
+from mdgen.campaign.state import CampaignState
 from mdgen.files import BUNDLED
 from mdgen.workflow.work_order import make_order, read_order, write_order
 
 
-def survey_of(folder, **overrides):
-    return Survey(load_campaign(BUNDLED / "config.yaml", overrides), Results(folder))
+def state_of(folder, **overrides):
+    return CampaignState(load_campaign(BUNDLED / "config.yaml", overrides), ResultsFolder(folder))
 
 
 @pytest.fixture(scope="module")
-def survey(tmp_path_factory):
-    return survey_of(tmp_path_factory.mktemp("empty"))
+def state(tmp_path_factory):
+    return state_of(tmp_path_factory.mktemp("empty"))
 
 
 @settings(derandomize=True, max_examples=30, deadline=None)
 @given(minutes=st.integers(0, 30), slots=st.integers(1, 64))
-def test_each_run_is_in_one_job_and_jobs_are_even(survey, minutes, slots):
-    jobs = make_order(survey, minutes_per_job=minutes, slots=slots).jobs.values()
-    assert sorted(i for job in jobs for i in job.glasses) == list(range(len(survey.runs)))
+def test_each_run_is_in_one_job_and_jobs_are_even(state, minutes, slots):
+    jobs = make_order(state, minutes_per_job=minutes, slots=slots).jobs.values()
+    assert sorted(i for job in jobs for i in job.glasses) == list(range(len(state.runs)))
     sizes = [len(job.glasses) for job in jobs]
     assert max(sizes) - min(sizes) <= 1
     assert max(sizes) == 1 or len(jobs) % slots == 0
     assert all(job.seconds * (1 - 1 / len(job.glasses)) <= 66 * minutes for job in jobs)
 
 
-def test_short_glasses_share_a_job_and_large_ones_ask_for_more(survey, tmp_path):
-    (shared,) = make_order(survey, minutes_per_job=30).jobs.values()
-    large = make_order(survey_of(tmp_path, atoms=200_000), minutes_per_job=30).jobs.values()
-    assert len(large) == len(survey.runs)
+def test_short_glasses_share_a_job_and_large_ones_ask_for_more(state, tmp_path):
+    (shared,) = make_order(state, minutes_per_job=30).jobs.values()
+    large = make_order(state_of(tmp_path, atoms=200_000), minutes_per_job=30).jobs.values()
+    assert len(large) == len(state.runs)
     for job in large:
         assert job.memory_mb > shared.memory_mb
         assert job.runtime_minutes(2) > job.runtime_minutes(1) > job.seconds / 60
 
 
-def test_a_job_gets_the_recipes_that_were_ordered(survey, tmp_path):
-    write_order(make_order(survey, minutes_per_job=2), tmp_path)
+def test_a_job_gets_the_recipes_that_were_ordered(state, tmp_path):
+    write_order(make_order(state, minutes_per_job=2), tmp_path)
     campaign = read_order(tmp_path).campaign
     names = [campaign.recipe(glass).name for glass in campaign.glasses]
-    assert names == [run.name for run in survey.runs]
+    assert names == [run.name for run in state.runs]

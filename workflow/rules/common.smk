@@ -14,9 +14,9 @@ from snakemake.settings.types import DeploymentMethod
 import mdgen
 from mdgen.campaign.collect import keep_only_copies
 from mdgen.campaign.definition import load_campaign
-from mdgen.campaign.results import MODEL_FILES, PARITY_FILE, Results
+from mdgen.campaign.results import MODEL_FILES, PARITY_FILE, ResultsFolder
+from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
-from mdgen.campaign.state import Survey
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
 from mdgen.runs.folder import locked
@@ -28,7 +28,7 @@ def given(*options):
     return any(argument.startswith(options) for argument in sys.argv)
 
 
-RESULTS = Results()
+RESULTS = ResultsFolder()
 DRY_RUN = workflow.output_settings.dryrun
 ON_CLUSTER = workflow.resource_settings.nodes is not None and (
     given("-e", "--executor", "--profile", "--workflow-profile")
@@ -84,9 +84,9 @@ def place_order():
     try:
         campaign = load_campaign(config_file, workflow.config_settings.config)
         cores = 1 if ON_CLUSTER else local_cores()
-        survey = Survey(campaign, RESULTS)
+        state = CampaignState(campaign, RESULTS)
         order = orders.make_order(
-            survey,
+            state,
             minutes_per_job=job_setting("minutes_per_job", 30 if ON_CLUSTER else 2),
             slots=max(1, cores // campaign.config.engine.cores),
         )
@@ -99,7 +99,7 @@ def place_order():
     if order.jobs and campaign.config.engine.lammps_args and not (ON_CLUSTER or WITH_CONDA):
         try_lammps_args()
     if given("--delete-a") and not DRY_RUN:  # --delete-all-output calls no `onstart`
-        keep_only_copies(survey)
+        keep_only_copies(state)
     return order
 
 
@@ -155,7 +155,7 @@ def take_charge():
     """Wait for any other Snakemake here. Unlike Snakemake's own lock, this dies with its holder."""
     HELD.enter_context(locked(RESULTS.folder, announce_wait))
     (ORDER_FOLDER / orders.STARTED_FILE).touch()
-    keep_only_copies(Survey(ORDER.campaign, RESULTS))
+    keep_only_copies(CampaignState(ORDER.campaign, RESULTS))
     if WITH_CONDA:
         lend_mdgen_to_conda()
 
@@ -172,4 +172,4 @@ def show_summary():
     from mdgen.cli.campaign import print_summary
 
     if STANDALONE:
-        print_summary(summarize(Survey(ORDER.campaign, RESULTS)))
+        print_summary(summarize(CampaignState(ORDER.campaign, RESULTS)))

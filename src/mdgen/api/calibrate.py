@@ -25,7 +25,7 @@ _SUSPECT_STDS, _MOST_LISTED = 5, 10
 
 
 @dataclass(frozen=True, eq=False)
-class Calibrated:
+class CalibrationResult:
     """What `calibrate` made.
 
     Attributes
@@ -50,7 +50,7 @@ def calibrate(
     normalise: bool = False,
     sheet: str | None = None,
     force: bool = False,
-) -> Calibrated:
+) -> CalibrationResult:
     """Adapt the model ``calibrated`` to measurements of density, E, G, K or Poisson's ratio.
 
     Parameters
@@ -131,7 +131,7 @@ def calibrate(
         "scores": scored,
         "suspects": _suspects(read, rows, measured, after),
     }
-    return Calibrated(model, report)
+    return CalibrationResult(model, report)
 
 
 def _columns(table: CompositionTable) -> dict[str, Measurement]:

@@ -7,8 +7,8 @@ from typing import Any
 
 from mdgen.campaign.definition import load_campaign
 from mdgen.campaign.plan import plan
-from mdgen.campaign.results import Results
-from mdgen.campaign.state import Survey
+from mdgen.campaign.results import ResultsFolder
+from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED, atomic_write, shipped_or_own, user_path
@@ -59,7 +59,7 @@ def plan_campaign(folder: str | Path = ".", configfile: str | Path | None = None
     Counts of glasses and runs, ``core_hours_left``, ``disk_left_mb`` and ``job_memory_mb``.
     With sweeps, ``variants`` has the runs and core-hours of each.
     """
-    return plan(_survey(folder, configfile))
+    return plan(_state(folder, configfile))
 
 
 def campaign_status(
@@ -77,12 +77,12 @@ def campaign_status(
     analysed, and their ``analysis_errors``; and the paths ``dataset``, ``models``, ``validation``,
     ``figures``, ``report`` and the ``scores``, each None unless it is up to date.
     """
-    return summarize(_survey(folder, configfile))
+    return summarize(_state(folder, configfile))
 
 
-def _survey(folder: str | Path, configfile: str | Path | None) -> Survey:
+def _state(folder: str | Path, configfile: str | Path | None) -> CampaignState:
     folder = user_path(folder)
-    return Survey(load_campaign(configfile or folder / "config.yaml"), Results(folder))
+    return CampaignState(load_campaign(configfile or folder / "config.yaml"), ResultsFolder(folder))
 
 
 def _copy(source: Path, target: Path) -> None:

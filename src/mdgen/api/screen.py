@@ -20,10 +20,10 @@ from mdgen.models.screening import (
     SCREENED,
     SPECIFIC_MODULUS,
     Columns,
-    Goal,
-    Survey,
+    ScreenFindings,
+    ScreenGoal,
     possible_predictions,
-    survey,
+    search_grid,
     take,
 )
 from mdgen.spreadsheets.sheets import write_table
@@ -44,7 +44,7 @@ FILES = {
 
 
 @dataclass(frozen=True, eq=False)
-class Screen:
+class ScreenResult:
     """The result of `screen`.
 
     Attributes
@@ -61,8 +61,8 @@ class Screen:
     passed: int
     tables: dict[str, Columns]
     files: dict[str, Path]
-    goal: Goal
-    survey: Survey
+    goal: ScreenGoal
+    findings: ScreenFindings
     title: str
 
     @property
@@ -84,7 +84,7 @@ class Screen:
         """E against density over the whole grid."""
         from mdgen.report.screen_figure import screen_figure
 
-        return screen_figure(self.survey, self.goal, len(self.tables["best"]["rank"]), self.title)
+        return screen_figure(self.findings, self.goal, len(self.tables["best"]["rank"]), self.title)
 
     def _frame(self, name: str) -> pd.DataFrame:
         import pandas as pd
@@ -111,7 +111,7 @@ def screen(
     out: str | Path | None = None,
     force: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
-) -> Screen:
+) -> ScreenResult:
     """Predict every glass of a grid, and rank those that meet some bounds.
 
     Parameters
@@ -152,12 +152,12 @@ def screen(
     lattice = checked_lattice(names, bounds, min_host, step)
     ranked_by = property_name(rank, "--rank")
     on_properties = {name: ends for name, ends in bounds.items() if name in SCREENED}
-    goal = Goal(ranked_by, (ranked_by == "density_g_cm3") != reverse, on_properties, in_range)
+    goal = ScreenGoal(ranked_by, (ranked_by == "density_g_cm3") != reverse, on_properties, in_range)
     files = {} if out is None else {key: user_path(out) / name for key, name in FILES.items()}
     for path in files.values():
         check_target(path, [], force)
 
-    found = survey(loaded, lattice, goal, MAX_ROWS, on_progress)
+    found = search_grid(loaded, lattice, goal, MAX_ROWS, on_progress)
     if not found.passed:
         raise InputError(_why_none(found, goal, lattice.size))
     ranks = {"rank": np.arange(1, len(found.best["index"]) + 1)}
@@ -169,7 +169,7 @@ def screen(
     }
     glasses = f"{lattice.size:,} glass{'es' * (lattice.size > 1)}"
     title = f"{'-'.join([*names[1:], names[0]])}: {glasses}, {loaded.KIND} model"
-    result = Screen(lattice.size, found.passed, tables, files, goal, found, title)
+    result = ScreenResult(lattice.size, found.passed, tables, files, goal, found, title)
     if files:
         shortlist = _glasses(lattice, found.best["index"][:top])
         config = shortlist_config(shortlist, tables["best"], loaded)
@@ -191,7 +191,7 @@ def _glasses(lattice: Lattice, indices: np.ndarray) -> list[Composition]:
     return [Composition(dict(zip(lattice.oxides, row, strict=True))) for row in rows]
 
 
-def _plain(rows: Columns, lattice: Lattice, found: Survey) -> Columns:
+def _plain(rows: Columns, lattice: Lattice, found: ScreenFindings) -> Columns:
     amounts = zip(
         map(_amount_column, lattice.oxides), lattice.amounts(rows["index"]).T, strict=True
     )
@@ -199,7 +199,7 @@ def _plain(rows: Columns, lattice: Lattice, found: Survey) -> Columns:
     return dict(amounts) | properties | {"pareto": np.isin(rows["index"], found.front["index"])}
 
 
-def _full(rows: Columns, lattice: Lattice, found: Survey, model: Model) -> Columns:
+def _full(rows: Columns, lattice: Lattice, found: ScreenFindings, model: Model) -> Columns:
     """With labels and uncertainties, which cost too much for a whole grid."""
     labels = np.array([glass.label for glass in _glasses(lattice, rows["index"])])
     predicted = possible_predictions(model, lattice.oxides, lattice.amounts(rows["index"]))
@@ -211,7 +211,7 @@ def _full(rows: Columns, lattice: Lattice, found: Survey, model: Model) -> Colum
     return columns
 
 
-def _why_none(found: Survey, goal: Goal, size: int) -> str:
+def _why_none(found: ScreenFindings, goal: ScreenGoal, size: int) -> str:
     reach = [
         f"{name} from {found.extremes[name][0]:.4g} to {found.extremes[name][1]:.4g}"
         for name in goal.bounds

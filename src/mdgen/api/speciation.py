@@ -11,7 +11,7 @@ import numpy as np
 
 from mdgen.errors import InputError
 from mdgen.files import check_target, user_path
-from mdgen.models.speciation.glasses import SPLITS, Glasses
+from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
 from mdgen.models.speciation.model import METHODS
 
 FEWEST_COMPOSITIONS = 6
@@ -79,7 +79,10 @@ def train_speciation(
 
 
 def _train_and_score(
-    glasses: Glasses, method: str, target: Path, on_progress: Callable[[int, int], None] | None
+    glasses: GlassesWithUnits,
+    method: str,
+    target: Path,
+    on_progress: Callable[[int, int], None] | None,
 ) -> dict[str, Any]:
     from threadpoolctl import threadpool_limits
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.campaign.results import Results
+from mdgen.campaign.results import ResultsFolder
 from mdgen.chemistry.composition import Composition
 from mdgen.errors import InputError
 from mdgen.files import check_target, user_path
@@ -76,7 +76,7 @@ def suggest(
         check_suffix(out := user_path(out))
         check_target(out, [user_path(among)] if isinstance(among, str | Path) else [], force)
     if by_default := model is None:
-        model = Results().models if Results().models.is_dir() else "md"
+        model = ResultsFolder().models if ResultsFolder().models.is_dir() else "md"
     if not isinstance(process := load_model(model), ProcessModel):
         raise InputError(f"{model} is no Gaussian process of MD: use md, or a campaign's md.npz")
     if among is None:
@@ -132,7 +132,7 @@ def _listed(model: ProcessModel, table: CompositionTable, seed: int) -> tuple[Fl
 def _simulated(model: str | Path, oxides: Sequence[str]) -> list[Floats]:
     """Mole fractions of all runs in the dataset of the campaign that `model` lies in, if any."""
     path = user_path(model).absolute()
-    results = Results((path if path.is_dir() else path.parent).parent.parent)
+    results = ResultsFolder((path if path.is_dir() else path.parent).parent.parent)
     if not (path.is_relative_to(results.models) and results.dataset.is_file()):
         return []
     from mdgen.dataset.tables import load_dataset, load_failures

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from mdgen.campaign.definition import Campaign
-from mdgen.campaign.results import Results
-from mdgen.campaign.state import Run, Survey
+from mdgen.campaign.results import ResultsFolder
+from mdgen.campaign.state import CampaignRun, CampaignState
 from mdgen.dataset.read import held_runs
 from mdgen.dataset.rows import Key, Row
 from mdgen.dataset.write import write_dataset
@@ -41,7 +41,7 @@ class Batches:
     folder: Path
     work: Path
 
-    def runs(self) -> dict[str, list[Run]]:
+    def runs(self) -> dict[str, list[CampaignRun]]:
         """Each campaign's own runs, judged from the batch files alone.
 
         Raises
@@ -50,11 +50,13 @@ class Batches:
             If a file holds a run of no campaign: more batches would mix old and new physics.
         """
         files = tuple(sorted(self.folder.glob("[!.]*.h5")))
-        runs: dict[str, list[Run]] = {}
+        runs: dict[str, list[CampaignRun]] = {}
         seen: set[Key] = set()
         for name, campaign in self.campaigns.items():
-            survey = Survey(campaign.model_copy(update={"datasets": files}), Results(self.folder))
-            runs[name] = [run for run in survey.runs if run.key not in seen]
+            state = CampaignState(
+                campaign.model_copy(update={"datasets": files}), ResultsFolder(self.folder)
+            )
+            runs[name] = [run for run in state.runs if run.key not in seen]
             seen.update(run.key for run in runs[name])
         for file in files:
             if foreign := sorted(held_runs(file).keys() - seen):
@@ -64,7 +66,7 @@ class Batches:
                 )
         return runs
 
-    def lacking(self, first: Collection[Key] = (), only: Collection[str] = ()) -> list[Run]:
+    def lacking(self, first: Collection[Key] = (), only: Collection[str] = ()) -> list[CampaignRun]:
         """The runs that no file holds, of all campaigns or `only` of some, in the order of work.
 
         After those in `first`, each campaign gives its binaries and then the rest, shuffled, so
@@ -109,8 +111,8 @@ class Batches:
         return written
 
     def simulate(
-        self, runs: Sequence[Run], *, cores: int, should_stop: Callable[[], bool]
-    ) -> Generator[tuple[Run, str | None]]:
+        self, runs: Sequence[CampaignRun], *, cores: int, should_stop: Callable[[], bool]
+    ) -> Generator[tuple[CampaignRun, str | None]]:
         """Make `runs` in order, and yield each as it ends, with what went wrong or None.
 
         Once `should_stop` is true, the runs under way are killed; they keep their checkpoints.

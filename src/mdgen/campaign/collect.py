@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from mdgen.campaign.state import Run, Survey
+from mdgen.campaign.state import CampaignRun, CampaignState
 from mdgen.dataset.read import check_dataset, held_runs, read_rows
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset
@@ -18,12 +18,12 @@ from mdgen.runs.recipe import digest
 from mdgen.runs.record import read_record
 
 
-def keep_only_copies(survey: Survey) -> None:
+def keep_only_copies(state: CampaignState) -> None:
     """Copy the dataset to results/kept/ if replacing it would lose a run.
 
     That happens when it came from another machine, or when run folders were deleted.
     """
-    results = survey.results
+    results = state.results
     if not results.dataset.exists():
         return
     only_here = {
@@ -32,7 +32,7 @@ def keep_only_copies(survey: Survey) -> None:
         if not result_file(results.runs / name, measurement).exists()
         and (ok or not failure_file(results.runs / name, measurement).exists())
     }
-    for other in survey.other_datasets:
+    for other in state.other_datasets:
         # Neither a failure nor a row of a damaged file stands in for a good run.
         held = held_runs(other)
         if copied := {key for key in held.keys() & only_here if held[key] >= only_here[key]}:
@@ -44,31 +44,31 @@ def keep_only_copies(survey: Survey) -> None:
             shutil.copyfile(results.dataset, scratch)
 
 
-def collect(survey: Survey) -> None:
+def collect(state: CampaignState) -> None:
     """Write every finished run, good or failed, to the dataset."""
-    results = survey.results
-    keep_only_copies(survey)
+    results = state.results
+    keep_only_copies(state)
     results.set_stamp("dataset", "")
-    settings = survey.campaign.config.model_dump(mode="json")
-    swept = bool(survey.campaign.config.sweeps)
-    write_dataset(results.dataset, _rows(survey), campaign=settings, allow_mixed=swept)
-    results.set_stamp("dataset", survey.dataset_stamp())
+    settings = state.campaign.config.model_dump(mode="json")
+    swept = bool(state.campaign.config.sweeps)
+    write_dataset(results.dataset, _rows(state), campaign=settings, allow_mixed=swept)
+    results.set_stamp("dataset", state.dataset_stamp())
 
 
-def _rows(survey: Survey) -> Iterator[Row]:
-    for run in survey.runs:
+def _rows(state: CampaignState) -> Iterator[Row]:
+    for run in state.runs:
         if run.finished and run.source is None:
-            folder = survey.results.runs / run.name
+            folder = state.results.runs / run.name
             # A damaged result shows only now. It is measured again from the stored quench.
             record = read_record(run.recipe, folder) or execute(run.recipe, folder)
             yield _as_member(Row(record, run.glass.nominal), run, folder)
-    for source in sorted({run.source for run in survey.runs if run.source}):
-        runs = {run.key: run for run in survey.runs if run.source == source}
+    for source in sorted({run.source for run in state.runs if run.source}):
+        runs = {run.key: run for run in state.runs if run.source == source}
         for row in read_rows(source, set(runs)):
-            yield _as_member(row, runs[row.key], survey.results.runs / row.record.run_id)
+            yield _as_member(row, runs[row.key], state.results.runs / row.record.run_id)
 
 
-def _as_member(row: Row, run: Run, folder: Path) -> Row:
+def _as_member(row: Row, run: CampaignRun, folder: Path) -> Row:
     """With this campaign's labels and today's analysis.
 
     An analysis that no job has made is left out: it may be what killed the job.

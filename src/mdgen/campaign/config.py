@@ -50,7 +50,7 @@ class RandomSet(_Region):
     seed: int | None = Field(None, ge=0, description="Of the draw; by default the campaign's")
 
 
-class Table(Section):
+class TableFile(Section):
     """A CSV, TSV or Excel file of glasses."""
 
     file: str = Field(description="Its path, which may also stand alone")
@@ -71,7 +71,7 @@ class GlassSet(Section):
 
     grids: list[Grid] = Field([], description="Regular grids")
     compositions: list[Any] = Field([], description="Single glasses, like 70SiO2-20Na2O-10CaO")
-    tables: list[Table] = Field([], description="Files with a glass in each row")
+    tables: list[TableFile] = Field([], description="Files with a glass in each row")
     replicas: int | None = Field(None, ge=1, description="Replaces the campaign's for this set")
 
 

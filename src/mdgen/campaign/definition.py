@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from mdgen.campaign.config import Config, read_config
-from mdgen.campaign.glasses import Glass, build_boxes, naming
+from mdgen.campaign.glasses import PlannedGlass, build_boxes, naming
 from mdgen.campaign.sweeps import Variant, swept_runs
 from mdgen.dataset.rows import BASE
 from mdgen.errors import InputError
@@ -36,7 +36,7 @@ class Campaign(StrictModel):
     config: Config
     variants: dict[str, Variant]
     datasets: tuple[Path, ...]
-    glasses: tuple[Glass, ...]
+    glasses: tuple[PlannedGlass, ...]
     ignored: tuple[str, ...]
 
     @property
@@ -49,7 +49,7 @@ class Campaign(StrictModel):
         """The campaign's own, whatever it sweeps."""
         return self.variants[BASE].protocol
 
-    def recipe(self, glass: Glass) -> Recipe:
+    def recipe(self, glass: PlannedGlass) -> Recipe:
         """How one of its glasses is made and measured."""
         variant = self.variants[glass.variant]
         return Recipe(

@@ -22,7 +22,7 @@ Tables = Mapping[str, Sequence["CompositionTable"]]
 _SYSTEMS_FORM = "write [Na2O-SiO2, CaO-SiO2] for two binaries, or [Na2O-CaO-SiO2] for a ternary"
 
 
-class Glass(NamedTuple):
+class PlannedGlass(NamedTuple):
     """One run of a campaign: the composition asked for, and the formula units that build it."""
 
     nominal: str
@@ -32,7 +32,7 @@ class Glass(NamedTuple):
     variant: str
 
 
-def build_boxes(config: Config, potential: Potential, tables: Tables) -> Boxes:
+def build_boxes(config: Config, potential: Potential, tables: Tables) -> DistinctCompositions:
     """Every glass of the campaign, each once, training glasses first.
 
     Raises
@@ -41,7 +41,7 @@ def build_boxes(config: Config, potential: Potential, tables: Tables) -> Boxes:
         Names the config field that gives a bad glass, or too many.
     """
     _check_size(config, tables)
-    boxes = Boxes(config.atoms, potential)
+    boxes = DistinctCompositions(config.atoms, potential)
     boxes.add_set(config.train, "train", tables["train"])
     training = list(boxes.splits)
     if not training:
@@ -72,7 +72,7 @@ def build_boxes(config: Config, potential: Potential, tables: Tables) -> Boxes:
     return boxes
 
 
-class Boxes:
+class DistinctCompositions:
     """The distinct compositions so far, each with its split and its box."""
 
     def __init__(self, atoms: int, potential: Potential) -> None:
@@ -113,10 +113,10 @@ class Boxes:
             )
         self.splits[glass], self.units[glass] = split, units
 
-    def runs(self, replicas: Mapping[Composition, int], variant: str) -> list[Glass]:
+    def runs(self, replicas: Mapping[Composition, int], variant: str) -> list[PlannedGlass]:
         """So many runs of each of these glasses."""
         return [
-            Glass(glass.label, self.units[glass], self.splits[glass], replica, variant)
+            PlannedGlass(glass.label, self.units[glass], self.splits[glass], replica, variant)
             for glass, count in replicas.items()
             for replica in range(count)
         ]

@@ -3,7 +3,7 @@
 from typing import Any
 
 from mdgen.campaign import cost
-from mdgen.campaign.state import Run, Survey
+from mdgen.campaign.state import CampaignRun, CampaignState
 from mdgen.campaign.summary import by_variant
 from mdgen.dataset.rows import BASE
 from mdgen.runs.recipe import Recipe
@@ -14,10 +14,10 @@ _MOST_TIMED_ATOMS = 3000
 _TIMED_ATOM_STEPS = {"kernel": 3e6, "lammps": 3e5}
 
 
-def plan(survey: Survey) -> dict[str, Any]:
+def plan(state: CampaignState) -> dict[str, Any]:
     """The campaign's size and the work left; see `mdgen.plan_campaign`."""
-    survey.check_datasets()
-    campaign, runs = survey.campaign, survey.runs
+    state.check_datasets()
+    campaign, runs = state.campaign, state.runs
     left = [run for run in runs if not run.finished]
     rates = _timed_rates(left)
     glasses = [x.split for x in campaign.glasses if x.replica == 0 and x.variant == BASE]
@@ -51,7 +51,7 @@ def plan(survey: Survey) -> dict[str, Any]:
     return planned | ({"ignored_traces": list(campaign.ignored)} if campaign.ignored else {})
 
 
-def _timed_rates(left: list[Run]) -> dict[str, float]:
+def _timed_rates(left: list[CampaignRun]) -> dict[str, float]:
     """Core-seconds an atom and step, by variant. Each potential is timed once."""
     rates: dict[str, float] = {}
     timed: dict[str, float] = {}
@@ -63,7 +63,7 @@ def _timed_rates(left: list[Run]) -> dict[str, float]:
     return rates
 
 
-def _core_hours(runs: list[Run], rates: dict[str, float]) -> float:
+def _core_hours(runs: list[CampaignRun], rates: dict[str, float]) -> float:
     seconds = 0.0
     for run in runs:
         recipe = run.recipe

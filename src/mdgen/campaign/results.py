@@ -11,7 +11,7 @@ PARITY_FILE = "parity.png"
 
 
 @dataclass(frozen=True)
-class Results:
+class ResultsFolder:
     """The results of the campaign in `campaign_folder`."""
 
     campaign_folder: Path = Path()

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from mdgen.campaign.definition import Campaign
-from mdgen.campaign.glasses import Glass
-from mdgen.campaign.results import MODEL_FILES, Results
+from mdgen.campaign.glasses import PlannedGlass
+from mdgen.campaign.results import MODEL_FILES, ResultsFolder
 from mdgen.dataset.read import analysed_runs, check_dataset, held_runs, read_rows
 from mdgen.dataset.rows import Key
 from mdgen.errors import InputError
@@ -19,10 +19,10 @@ from mdgen.runs.recipe import Recipe, digest
 from mdgen.runs.status import RunStatus, run_status
 
 
-class Run(NamedTuple):
+class CampaignRun(NamedTuple):
     """One glass and its state. `source` is the dataset that holds it, if no run folder does."""
 
-    glass: Glass
+    glass: PlannedGlass
     recipe: Recipe
     key: Key
     status: RunStatus
@@ -44,11 +44,11 @@ class Run(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Survey:
+class CampaignState:
     """One look at a campaign. Taking it writes nothing."""
 
     campaign: Campaign
-    results: Results
+    results: ResultsFolder
 
     @cached_property
     def other_datasets(self) -> list[Path]:
@@ -58,7 +58,7 @@ class Survey:
         return [*named, *sorted(self.results.kept.glob("[!.]*.h5"))]
 
     @cached_property
-    def runs(self) -> list[Run]:
+    def runs(self) -> list[CampaignRun]:
         """In the order of the campaign's glasses."""
         runs, folder = {}, self.results.runs
         measurement = self.campaign.recipe(self.campaign.glasses[0]).measurement
@@ -67,13 +67,13 @@ class Survey:
             key = recipe.name, measurement
             own = folder / key[0]
             analysed = analysis_file(own, measurement, analysis_name()).exists()
-            runs[key] = Run(glass, recipe, key, run_status(recipe, own), analysed)
+            runs[key] = CampaignRun(glass, recipe, key, run_status(recipe, own), analysed)
         for source in self.other_datasets + self._own_dataset:
             with self._reading(source):
                 runs |= self._taken_from(source, runs)
         return list(runs.values())
 
-    def _taken_from(self, source: Path, runs: dict[Key, Run]) -> dict[Key, Run]:
+    def _taken_from(self, source: Path, runs: dict[Key, CampaignRun]) -> dict[Key, CampaignRun]:
         """The runs that `source` has and that nothing before it has, or has with its analysis."""
         held = held_runs(source)
         wanted = [runs[key] for key in held if key in runs and runs[key].needs_job]
@@ -163,7 +163,7 @@ class Survey:
         return exists and self.results.stamp("report") == self.report_stamp()
 
 
-def models_stamp(campaign: Campaign, results: Results) -> str:
+def models_stamp(campaign: Campaign, results: ResultsFolder) -> str:
     """Names the models that the dataset on disk gives. Descriptors come from the potential."""
     settings = campaign.config.models.model_dump_json()
     return digest([results.stamp("dataset"), settings, campaign.potential.model_dump_json()])

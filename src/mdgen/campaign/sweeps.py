@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from itertools import product
 
 from mdgen.campaign.config import Config, Sweep
-from mdgen.campaign.glasses import Boxes, Glass, check_runs, naming
+from mdgen.campaign.glasses import DistinctCompositions, PlannedGlass, check_runs, naming
 from mdgen.chemistry.composition import Composition, parse_composition
 from mdgen.dataset.rows import BASE
 from mdgen.errors import InputError
@@ -25,8 +25,11 @@ class Variant(StrictModel):
 
 
 def swept_runs(
-    config: Config, base: Variant, boxes: Boxes, read_potential: Callable[[str], Potential]
-) -> tuple[dict[str, Variant], list[Glass]]:
+    config: Config,
+    base: Variant,
+    boxes: DistinctCompositions,
+    read_potential: Callable[[str], Potential],
+) -> tuple[dict[str, Variant], list[PlannedGlass]]:
     """The campaign's variants by label, and its runs, each once: those of `base` first.
 
     Parameters
@@ -51,7 +54,10 @@ def swept_runs(
     for index, (sweep, counts) in enumerate(zip(config.sweeps, chosen, strict=True)):
         with naming(f"sweeps.{index}"):
             for label, variant in _variants(sweep, base, read_potential):
-                variants[label], built = variant, Boxes(variant.atoms, variant.potential)
+                variants[label], built = (
+                    variant,
+                    DistinctCompositions(variant.atoms, variant.potential),
+                )
                 for glass in counts:
                     with naming(glass.label):
                         built.add(glass, boxes.splits[glass])
@@ -59,7 +65,7 @@ def swept_runs(
     return variants, _distinct(runs, variants) if config.sweeps else runs
 
 
-def _glasses(sweep: Sweep, boxes: Boxes) -> list[Composition]:
+def _glasses(sweep: Sweep, boxes: DistinctCompositions) -> list[Composition]:
     """Matched by label, so that a glass from a table in wt% can be named as the dataset has it."""
     named = {parse_composition(written).label for written in sweep.compositions}
     if unknown := named - {glass.label for glass in boxes.splits}:
@@ -101,11 +107,11 @@ def _variants(
             yield label, Variant(potential=potential, protocol=protocol, atoms=atoms)
 
 
-def _distinct(runs: list[Glass], variants: dict[str, Variant]) -> list[Glass]:
+def _distinct(runs: list[PlannedGlass], variants: dict[str, Variant]) -> list[PlannedGlass]:
     """Two variants can give one run, as when their potentials differ in a species that it lacks."""
     protocols = {label: digest(each.protocol.identity()) for label, each in variants.items()}
     one_potential = all(each.potential == variants[BASE].potential for each in variants.values())
-    distinct: dict[tuple, Glass] = {}
+    distinct: dict[tuple, PlannedGlass] = {}
     for run in runs:
         potential = variants[run.variant].potential
         field = "" if one_potential else digest(potential.force_field(run.units).identity())

@@ -12,7 +12,7 @@ from mdgen.cli.printing import AsJson, Force, print_result, progress_bar, readab
 from mdgen.errors import InputError
 
 if TYPE_CHECKING:
-    from mdgen.api.screen import Screen
+    from mdgen.api.screen import ScreenResult
 
 
 def screen(
@@ -104,7 +104,7 @@ def _new_folder() -> Path:
     return next(name for name in names if not name.exists())
 
 
-def _print_summary(result: Screen) -> None:
+def _print_summary(result: ScreenResult) -> None:
     from mdgen.api.predict import as_rows
 
     goal, best, listed = result.goal, result.tables["best"], len(result.tables["table"]["rank"])

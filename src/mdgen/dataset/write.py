@@ -33,7 +33,7 @@ _CURVE_BITS = 14
 _CURVE_AXES = ("time_ps", "stage")
 
 
-class Written(NamedTuple):
+class WrittenCounts(NamedTuple):
     """How many good runs and failures a dataset got."""
 
     runs: int
@@ -47,7 +47,7 @@ def write_dataset(
     compact: bool = False,
     campaign: Mapping[str, Any] | None = None,
     allow_mixed: bool = False,
-) -> Written:
+) -> WrittenCounts:
     """Write `rows` in their order to a new file, which then takes the place of `path`.
 
     Of several rows with one run id and measurement, the first good one is kept.
@@ -90,7 +90,7 @@ def write_dataset(
         for name, texts in sources.texts.items():
             append(file, f"provenance/{name}", np.array(list(texts), dtype=str))
         append(file, "provenance/campaign", [json.dumps(campaign)])
-    return Written(len(runs), len(failures))
+    return WrittenCounts(len(runs), len(failures))
 
 
 def refuse_unpoolable(rows: Iterable[Row], path: str | Path) -> None:

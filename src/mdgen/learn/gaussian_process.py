@@ -10,8 +10,8 @@ from sklearn.utils import check_consistent_length, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
-from mdgen.learn.process_likelihood import Likelihood, Observations, Term, solved
-from mdgen.learn.process_posterior import Kernel, Posterior, Process
+from mdgen.learn.process_likelihood import CovarianceTerm, Likelihood, Observations, solved
+from mdgen.learn.process_posterior import CovarianceFunction, FittedProcess, Posterior
 from mdgen.units import Floats, Integers
 
 _INFLATIONS = np.logspace(0, 2, 101)
@@ -19,7 +19,7 @@ _BLOCK = 512
 
 
 class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
-    """Gaussian process regression with the `Kernel` of linear functions that drift smoothly.
+    """Gaussian process regression whose covariance is that of smoothly drifting linear functions.
 
     Columns are scaled to span 0 to 1, and y to unit variance. The kernel's parameters and the
     noise maximise the marginal likelihood times a broad log-normal prior, which keeps a fit to
@@ -32,8 +32,8 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     terms
-        The columns of each term of the kernel, as `Term`s. By default there is a linear term, and
-        a squared exponential with one length for each column.
+        The columns of each term of the kernel, as `CovarianceTerm`s. By default there is a
+        linear term, and a squared exponential with one length for each column.
     same_units
         Scale all columns by the widest one's span, so that one that hardly varies counts little.
     max_basis
@@ -54,7 +54,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
 
     def __init__(
         self,
-        terms: Sequence[Term] | None = None,
+        terms: Sequence[CovarianceTerm] | None = None,
         *,
         same_units: bool = False,
         max_basis: int = 800,
@@ -97,7 +97,10 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         basis = _spread_rows(scaled, self.max_basis)
         data = Observations(scaled[basis], means[basis], counts[basis], scatter[basis])
         columns = range(features.shape[1])
-        terms = self.terms or [Term(linear=[columns]), Term(smooth=[[j] for j in columns])]
+        terms = self.terms or [
+            CovarianceTerm(linear=[columns]),
+            CovarianceTerm(smooth=[[j] for j in columns]),
+        ]
         expected_noise = self.expected_scatter and float(self.expected_scatter / scale) ** 2
         # More threads would change the last bits.
         with threadpool_limits(1):
@@ -106,7 +109,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
             held_together = basis if groups is None else np.asarray(groups)[first[basis]]
             errors, variances = _held_out(kernel, data, noises, held_together)
         inflation = _inflation(errors, variances, noises)
-        process = Process(
+        process = FittedProcess(
             kernel, origin, span, float(centre), float(scale), noise, trend, means, counts, basis,
             inflation,
         )  # fmt: skip
@@ -152,7 +155,7 @@ def _spread_rows(rows: Floats, most: int) -> Integers:
 
 
 def _held_out(
-    kernel: Kernel, data: Observations, noises: Floats, groups: np.ndarray
+    kernel: CovarianceFunction, data: Observations, noises: Floats, groups: np.ndarray
 ) -> tuple[Floats, Floats]:
     """Each row's error without its group, and the variance of that error less the row's noise.
 

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 from scipy.optimize import minimize
 
-from mdgen.learn.process_posterior import Kernel
+from mdgen.learn.process_posterior import CovarianceFunction
 from mdgen.units import Floats, Integers
 
 # Prior medians, for y of unit variance and features that span 0 to 1.
@@ -20,8 +20,8 @@ _BOUND = 3.5  # prior widths; within it the covariance matrix stays positive def
 _TOLERANCE = 0.02  # a step that gains less log probability than this ends the search
 
 
-class Term(NamedTuple):
-    """Which columns one term of a `Kernel` uses. The columns of a group share one parameter."""
+class CovarianceTerm(NamedTuple):
+    """Which columns one term of a `CovarianceFunction` uses. A group shares one parameter."""
 
     linear: Sequence[Sequence[int]] = ()
     smooth: Sequence[Sequence[int]] = ()
@@ -48,7 +48,10 @@ class Likelihood:
     """
 
     def __init__(
-        self, terms: Sequence[Term], data: Observations, expected_noise: float | None = None
+        self,
+        terms: Sequence[CovarianceTerm],
+        data: Observations,
+        expected_noise: float | None = None,
     ) -> None:
         self.data = data
         self._noise_median = expected_noise or _NOISE_VARIANCE
@@ -72,11 +75,11 @@ class Likelihood:
                     self.size += 1
         self.size += 2
 
-    def unpack(self, parameters: Floats) -> tuple[Kernel, float, float]:
+    def unpack(self, parameters: Floats) -> tuple[CovarianceFunction, float, float]:
         """The kernel, the noise and the noise's trend."""
         table = self._medians * np.exp(_LOG_WIDTH * parameters[self._owners])
         noise = self._noise_median * np.exp(self._noise_width * parameters[-2])
-        kernel = Kernel(table[:, 0], *np.hsplit(table[:, 1:], 2))
+        kernel = CovarianceFunction(table[:, 0], *np.hsplit(table[:, 1:], 2))
         return kernel, float(noise), float(_TREND_WIDTH * parameters[-1])
 
     def loss(self, parameters: Floats) -> tuple[float, Floats]:
@@ -111,7 +114,7 @@ class Likelihood:
         gradient[-2:] = self._noise_width * on_noises.sum(), _TREND_WIDTH * on_noises @ data.means
         return float(loss + parameters @ parameters / 2), gradient / 2 + parameters
 
-    def maximise(self) -> tuple[Kernel, float, float]:
+    def maximise(self) -> tuple[CovarianceFunction, float, float]:
         """`unpack` of the most probable parameters, searched from the prior medians."""
         start = np.zeros(self.size)
         # SciPy's tolerance is relative, so the loss is lifted to a known size.

@@ -14,7 +14,7 @@ _ROWS = 1000  # conditioned on at a time
 
 
 @dataclass(frozen=True, eq=False)
-class Kernel:
+class CovarianceFunction:
     """k(a, b) = Σ_t (v_t + Σ_j d_tj a_j b_j) exp(-½ Σ_j s_tj (a_j - b_j)²).
 
     Each term t is a linear function whose level and slopes drift smoothly. With s = 0 it is
@@ -79,7 +79,7 @@ class Kernel:
 
 
 @dataclass(frozen=True, eq=False)
-class Process:
+class FittedProcess:
     """All that a fit learned, but for its inputs, which the caller keeps or can make again.
 
     Attributes
@@ -96,7 +96,7 @@ class Process:
         Widens the variance of the underlying function to what held-out data showed.
     """
 
-    kernel: Kernel
+    kernel: CovarianceFunction
     origin: Floats
     span: Floats
     centre: float
@@ -122,7 +122,7 @@ class Posterior:
     (2006), section 8.3.4, so its cost grows linearly with the inputs beyond the basis.
     """
 
-    process: Process
+    process: FittedProcess
     inputs: Floats
 
     def scaled(self, X: Floats) -> Floats:

@@ -6,14 +6,28 @@ from sklearn import ensemble
 from sklearn.tree import DecisionTreeRegressor
 
 from mdgen.extras import import_extra
-from mdgen.learn.tuning import Range
+from mdgen.learn.tuning import SettingRange
 
-_RATE, _SHARE, _LEAF = Range(0.05, 0.4, log=True), Range(0.15, 0.7), Range(2, 20, log=True)
-SPACES: dict[str, dict[str, Range]] = {
-    "random forest": {"max_features": _SHARE, "min_samples_leaf": Range(1, 3)},
-    "gradient boosting": {"learning_rate": _RATE, "max_depth": Range(3, 6), "max_features": _SHARE},
-    "AdaBoost": {"learning_rate": Range(0.2, 2.0), "estimator__max_depth": Range(4, 12)},
-    "extra trees": {"max_features": Range(0.2, 1.0), "min_samples_split": Range(2, 5)},
+_RATE, _SHARE, _LEAF = (
+    SettingRange(0.05, 0.4, log=True),
+    SettingRange(0.15, 0.7),
+    SettingRange(2, 20, log=True),
+)
+SPACES: dict[str, dict[str, SettingRange]] = {
+    "random forest": {"max_features": _SHARE, "min_samples_leaf": SettingRange(1, 3)},
+    "gradient boosting": {
+        "learning_rate": _RATE,
+        "max_depth": SettingRange(3, 6),
+        "max_features": _SHARE,
+    },
+    "AdaBoost": {
+        "learning_rate": SettingRange(0.2, 2.0),
+        "estimator__max_depth": SettingRange(4, 12),
+    },
+    "extra trees": {
+        "max_features": SettingRange(0.2, 1.0),
+        "min_samples_split": SettingRange(2, 5),
+    },
     "histogram boosting": {
         "learning_rate": _RATE,
         "min_samples_leaf": _LEAF,
@@ -22,10 +36,14 @@ SPACES: dict[str, dict[str, Range]] = {
     "LightGBM": {"learning_rate": _RATE, "min_child_samples": _LEAF, "colsample_bytree": _SHARE},
     "CatBoost": {
         "learning_rate": _RATE,
-        "depth": Range(4, 6),
-        "l2_leaf_reg": Range(0.1, 10.0, log=True),
+        "depth": SettingRange(4, 6),
+        "l2_leaf_reg": SettingRange(0.1, 10.0, log=True),
     },
-    "XGBoost": {"learning_rate": _RATE, "max_depth": Range(3, 6), "colsample_bytree": _SHARE},
+    "XGBoost": {
+        "learning_rate": _RATE,
+        "max_depth": SettingRange(3, 6),
+        "colsample_bytree": _SHARE,
+    },
 }
 
 

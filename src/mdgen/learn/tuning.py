@@ -13,7 +13,7 @@ from mdgen.units import Floats
 
 
 @dataclass(frozen=True)
-class Range:
+class SettingRange:
     """The bounds of a setting, both included. Two `int` bounds make it a whole number."""
 
     low: float
@@ -22,7 +22,7 @@ class Range:
 
 
 @dataclass(frozen=True, eq=False)
-class Tuned:
+class TuningResult:
     """The result of a search.
 
     Attributes
@@ -42,14 +42,14 @@ class Tuned:
 
 def tune(
     estimator: BaseEstimator,
-    space: Mapping[str, Range | list[Any]],
+    space: Mapping[str, SettingRange | list[Any]],
     X: ArrayLike,
     y: ArrayLike,
     *,
     folds: Iterable[tuple[np.ndarray, np.ndarray]],
     trials: int,
     seed: int = 0,
-) -> Tuned:
+) -> TuningResult:
     """Minimise the squared error with Optuna's tree-structured Parzen estimator.
 
     The estimator's own settings are scored first. A third of the `trials` that follow, ten at
@@ -59,7 +59,7 @@ def tune(
     Parameters
     ----------
     space
-        By the name that ``set_params`` takes: a `Range`, or a list of choices.
+        By the name that ``set_params`` takes: a `SettingRange`, or a list of choices.
     X, y
         Training rows only.
     folds
@@ -69,7 +69,7 @@ def tune(
     optuna.logging.set_verbosity(optuna.logging.WARNING)
     splits, features, targets = list(folds), np.asarray(X), np.asarray(y)
 
-    def scored(settings: dict[str, Any], trial: Any = None) -> Tuned:
+    def scored(settings: dict[str, Any], trial: Any = None) -> TuningResult:
         held_out, errors = np.full(len(targets), np.nan), []
         for fold, (train, test) in enumerate(splits, 1):
             fitted = clone(estimator).set_params(**settings).fit(features[train], targets[train])
@@ -80,7 +80,7 @@ def tune(
                 trial.report(np.sum(errors) / np.sum(untuned_errors[:fold]), fold)
                 if trial.should_prune():
                     raise optuna.TrialPruned
-        return Tuned(settings, float(np.mean(errors)), held_out)
+        return TuningResult(settings, float(np.mean(errors)), held_out)
 
     finished = [scored({})]
     untuned_errors = [np.mean((finished[0].held_out - targets)[test] ** 2) for _, test in splits]
@@ -99,7 +99,7 @@ def tune(
     return min(finished, key=lambda each: each.mse)
 
 
-def _suggest(trial: Any, name: str, values: Range | list[Any]) -> Any:
+def _suggest(trial: Any, name: str, values: SettingRange | list[Any]) -> Any:
     if isinstance(values, list):  # by position, since Optuna's own choices must be scalars
         return values[trial.suggest_categorical(name, range(len(values)))]
     whole = isinstance(values.low, int) and isinstance(values.high, int)

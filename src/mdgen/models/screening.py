@@ -17,7 +17,7 @@ Columns = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)
-class Goal:
+class ScreenGoal:
     """What is looked for.
 
     Attributes
@@ -37,7 +37,7 @@ class Goal:
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class ScreenFindings:
     """What a pass over a grid found. In each table, ``index`` is a glass's place in the grid.
 
     Attributes
@@ -76,13 +76,13 @@ def possible_predictions(
     return columns
 
 
-def survey(
+def search_grid(
     model: Model,
     lattice: Lattice,
-    goal: Goal,
+    goal: ScreenGoal,
     keep: int,
     on_progress: Callable[[int, int], None] | None = None,
-) -> Survey:
+) -> ScreenFindings:
     """Predict the whole grid and keep its `keep` best glasses. Memory is 8 bytes a glass."""
     density, young = np.empty((2, lattice.size), dtype=np.float32)
     extremes = dict.fromkeys(SCREENED, (np.nan, np.nan))
@@ -111,7 +111,9 @@ def survey(
         best.append(piece)
         if sum(len(each["index"]) for each in best) > 2 * keep:
             best = [_ranked(_joined(best), goal, keep)]
-    return Survey(_ranked(_joined(best), goal, keep), front[0], passed, extremes, density, young)
+    return ScreenFindings(
+        _ranked(_joined(best), goal, keep), front[0], passed, extremes, density, young
+    )
 
 
 def pareto_front(density: Floats, young: Floats) -> NDArray[np.intp]:
@@ -126,7 +128,7 @@ def take(columns: Columns, rows: np.ndarray | slice) -> Columns:
     return {name: values[rows] for name, values in columns.items()}
 
 
-def _meets(piece: Columns, goal: Goal) -> NDArray[np.bool_]:
+def _meets(piece: Columns, goal: ScreenGoal) -> NDArray[np.bool_]:
     meets = np.isfinite(piece["young_GPa"])
     for name, (least, most) in goal.bounds.items():
         meets &= (piece[name] >= least) & (piece[name] <= most)
@@ -137,6 +139,6 @@ def _joined(tables: list[Columns]) -> Columns:
     return {name: np.concatenate([table[name] for table in tables]) for name in tables[0]}
 
 
-def _ranked(columns: Columns, goal: Goal, keep: int) -> Columns:
+def _ranked(columns: Columns, goal: ScreenGoal, keep: int) -> Columns:
     merit = columns[goal.rank] if goal.lowest_first else -columns[goal.rank]
     return take(columns, np.argsort(merit, kind="stable")[:keep])

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mdgen.learn.statistics import Z_90
-from mdgen.models.md.validation import Predictions, scores
+from mdgen.models.md.validation import ComparedPredictions, scores
 from mdgen.models.model import PROPERTIES
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted
 
@@ -18,7 +18,7 @@ _MARKERS = "*os^DvP"
 _MODELS = ("gaussian-process", "gbm-lasso")
 
 
-def parity_figure(splits: Mapping[str, Predictions]) -> Figure:
+def parity_figure(splits: Mapping[str, ComparedPredictions]) -> Figure:
     """A row of panels for each model and a column for each property, marked by oxide count.
 
     Training glasses are grey if there are validation glasses to show.
@@ -46,7 +46,7 @@ def parity_figure(splits: Mapping[str, Predictions]) -> Figure:
 
 
 def _draw(
-    axes: Axes, splits: Mapping[str, Predictions], model: str, column: int, ends: np.ndarray
+    axes: Axes, splits: Mapping[str, ComparedPredictions], model: str, column: int, ends: np.ndarray
 ) -> None:
     name, unit = PROPERTY_LABELS[PROPERTIES[column]]
     split = "validation" if "validation" in splits else "training"

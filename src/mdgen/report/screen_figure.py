@@ -8,7 +8,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from mdgen.models.screening import Goal, Survey
+from mdgen.models.screening import ScreenFindings, ScreenGoal
 
 _HEXAGONS_ACROSS = 60
 _FINE_BINS = 900  # counted first, so that a huge grid costs the plot no memory
@@ -16,7 +16,7 @@ _PIECE = 1 << 20
 _AXES = ("density_g_cm3", "young_GPa")
 
 
-def screen_figure(found: Survey, goal: Goal, top: int, title: str) -> Figure:
+def screen_figure(found: ScreenFindings, goal: ScreenGoal, top: int, title: str) -> Figure:
     """A hexagonal histogram of every glass, with the bounds, the Pareto front and the best."""
     figure = Figure(figsize=(7.2, 5.4), dpi=120)
     axes = figure.add_axes((0.1, 0.1, 0.76, 0.82))
@@ -57,7 +57,7 @@ def _padded(low: float, high: float) -> tuple[float, float]:
     return low - margin, high + margin
 
 
-def _fine_histogram(found: Survey, limits: list[tuple[float, float]]) -> list[np.ndarray]:
+def _fine_histogram(found: ScreenFindings, limits: list[tuple[float, float]]) -> list[np.ndarray]:
     """The centres and counts of the occupied bins."""
     counts = np.zeros((_FINE_BINS, _FINE_BINS))
     for start in range(0, len(found.young_GPa), _PIECE):
@@ -72,7 +72,7 @@ def _fine_histogram(found: Survey, limits: list[tuple[float, float]]) -> list[np
     return [*centres, counts[occupied]]
 
 
-def _shade_excluded(axes: Axes, goal: Goal, limits: list[tuple[float, float]]) -> None:
+def _shade_excluded(axes: Axes, goal: ScreenGoal, limits: list[tuple[float, float]]) -> None:
     label: str | None = "Outside the bounds"
     for name, (low, high) in zip(_AXES, limits, strict=True):
         span = axes.axvspan if name == "density_g_cm3" else axes.axhspan

@@ -13,7 +13,7 @@ from mdgen.errors import InputError
 from mdgen.files import atomic_write, user_path
 from mdgen.models.md import validation
 from mdgen.models.md.from_dataset import base_run_ids, load_campaign_models, training_origin
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.process_model import ProcessModel
 
 FORMAT_VERSION = 1
@@ -49,7 +49,7 @@ def validate_models(
             f"the model in {models_dir} learned from runs with {name} '{learned}', but "
             f"{dataset_path} was made with '{label.partition('#')[0]}', whose settings differ"
         )
-    splits, left_out = validation.compare(models, Glasses.from_table(runs, "validation"))
+    splits, left_out = validation.compare(models, SimulatedGlasses.from_table(runs, "validation"))
     report: dict[str, Any] = {
         "format_version": FORMAT_VERSION,
         "models": {

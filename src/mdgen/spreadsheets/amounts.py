@@ -14,18 +14,18 @@ from mdgen.chemistry.notation import read_amounts
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError
 from mdgen.spreadsheets.cells import read_amount
-from mdgen.spreadsheets.headings import WT, Heading, component
+from mdgen.spreadsheets.headings import WT, AmountHeading, component
 from mdgen.units import Floats
 
 #: Two versions of one amount, rounded and perhaps normalised apart, may differ by this fraction.
 _TWIN_TOLERANCE = 0.01
 _MOST_TRACE_PERCENT = 2
 RowName = Callable[[int], str]
-Amounts = dict[Heading, Floats]
+Amounts = dict[AmountHeading, Floats]
 
 
 def from_columns(
-    columns: Mapping[str, list[Any]], parts: Mapping[str, Heading], row_name: RowName
+    columns: Mapping[str, list[Any]], parts: Mapping[str, AmountHeading], row_name: RowName
 ) -> Amounts:
     """Each part's amounts as written."""
     amounts: Amounts = {}
@@ -68,7 +68,7 @@ def from_written(
     return dict(amounts)
 
 
-def _terms(cell: Any, elements: bool, wt: bool) -> list[tuple[Heading, float]]:
+def _terms(cell: Any, elements: bool, wt: bool) -> list[tuple[AmountHeading, float]]:
     if isinstance(cell, Mapping):
         terms = [(str(name), read_amount(value)) for name, value in cell.items()]
     elif not isinstance(cell, str) or not cell:
@@ -79,11 +79,11 @@ def _terms(cell: Any, elements: bool, wt: bool) -> list[tuple[Heading, float]]:
     for name, amount in terms:
         part = component(name, elements)
         if part is None and is_element(name):
-            part = Heading("foreign", name)
+            part = AmountHeading("foreign", name)
         elif part is None or part.kind == "typo":
             if elements:
                 raise InputError(f"unknown element '{name}'")
-            part = Heading("oxide", parse_oxide(name).formula)
+            part = AmountHeading("oxide", parse_oxide(name).formula)
         parts.append((part, amount))
     return parts
 
@@ -121,7 +121,7 @@ def as_elements(amounts: Amounts, by_weight: NDArray[np.bool_]) -> Amounts:
             continue
         for symbol, count in formula_terms(part.name):
             mass_share = molar_mass_g_mol(symbol) / molar_mass_g_mol(part.name)
-            split[Heading("element", symbol, bases)] += (
+            split[AmountHeading("element", symbol, bases)] += (
                 count * values * np.where(by_weight, mass_share, 1)
             )
     scale = sum(amounts.values()) / np.maximum(sum(split.values()), 1e-300)

@@ -17,7 +17,7 @@ from mdgen.spreadsheets.headings import (
     stated_bases,
     unit_bases,
 )
-from mdgen.spreadsheets.records import Records
+from mdgen.spreadsheets.records import TableRecords
 
 _ABOUT_THE_GLASS = re.compile(r"(?i)total|sum|compos|oxide|compon|recipe|sample|glass|formula")
 _ENDS_IN_A_UNIT = re.compile(r"[(\[][a-zA-Z. ]+%[)\]]$")
@@ -25,7 +25,7 @@ Statement = tuple[str, Any]
 
 
 def rows_by_weight(
-    records: Records,
+    records: TableRecords,
     *,
     wt: bool,
     elements: bool,
@@ -100,7 +100,7 @@ def _refuse_both(claims: dict[str, str]) -> None:
         raise InputError(f"{claims[WT]} says wt%, but {claims[MOL]} says mol%")
 
 
-def _stated_in_rows(records: Records, elements: bool) -> Iterator[tuple[int, str, str]]:
+def _stated_in_rows(records: TableRecords, elements: bool) -> Iterator[tuple[int, str, str]]:
     """From cells like ``72 wt%``, a column of units, or one of names like ``A (wt%)``."""
     for name, cells in records.columns.items():
         if name == records.written:
@@ -121,7 +121,7 @@ def _stated_in_rows(records: Records, elements: bool) -> Iterator[tuple[int, str
                 yield from ((row, each, name) for each in _molar_or_weight(bases[cell], elements))
 
 
-def _mentions(records: Records, row_name: Callable[[int], str]) -> Iterator[Statement]:
+def _mentions(records: TableRecords, row_name: Callable[[int], str]) -> Iterator[Statement]:
     for name, cells in records.columns.items():
         if name not in records.parts and name != records.written:
             yield f"the column '{name}'", name

@@ -38,7 +38,7 @@ _LOOSE_ENDS = {"f", "f2", "cl", "cl2", "other", "others", "rest", "impurities"}
 _LOOKALIKES = str.maketrans("0АВСКМОРТаеорсΟ", "OABCKMOPTaeopcO")
 
 
-class Heading(NamedTuple):
+class AmountHeading(NamedTuple):
     """A column of amounts.
 
     Attributes
@@ -86,7 +86,7 @@ def unit_bases(text: Any) -> frozenset[str] | None:
 
 
 @lru_cache(maxsize=4096)
-def read_heading(text: str, elements: bool = False) -> Heading | None:
+def read_heading(text: str, elements: bool = False) -> AmountHeading | None:
     """The oxide, or element, whose amounts stand under `text`; None for any other column."""
     text = re.sub(r"</?sub>", "", unicodedata.normalize("NFKC", text[:200]))
     text = re.sub(r"^([xXw]|[wW]t|[mM]ol)(?=[A-Z][a-zA-Z0-9])", r"\1 ", text)
@@ -112,22 +112,22 @@ def read_heading(text: str, elements: bool = False) -> Heading | None:
 
 
 @lru_cache(maxsize=4096)
-def component(word: str, elements: bool = False) -> Heading | None:
+def component(word: str, elements: bool = False) -> AmountHeading | None:
     """What one word is in a list of oxides, or of elements; None if it is no part of a glass."""
     if elements:
         symbol = word.capitalize() if len(word) == 2 or word == "s" else word
         if is_element(symbol):
-            return Heading("element", symbol)
+            return AmountHeading("element", symbol)
         oxygen_free = _is_compound(word) and "O" not in dict(formula_terms(word))
-        return Heading("compound", word) if oxygen_free else None
+        return AmountHeading("compound", word) if oxygen_free else None
     if formula := _oxide(re.sub(r"(?i)^(feo|fe2o3)t(ot)?$", r"\1", word)):
-        return Heading("oxide", formula)
+        return AmountHeading("oxide", formula)
     meant = _oxide(re.sub(r"^A[1I]", "Al", word.translate(_LOOKALIKES)))
     if meant and (meant in _MONOXIDES or not meant.isalpha()):  # Si0 is a structural unit
-        return Heading("typo", meant)
+        return AmountHeading("typo", meant)
     garbled = re.fullmatch(r"(?i)[a-z]{1,2}[0-9]+o[0-9.]+|[a-z]{2}o[0-9.]+|[a-z]{2}2o", word)
     foreign = _is_compound(word) or garbled or word.lower() in _LOOSE_ENDS
-    return Heading("foreign", word) if foreign else None
+    return AmountHeading("foreign", word) if foreign else None
 
 
 def _is_compound(word: str) -> bool:

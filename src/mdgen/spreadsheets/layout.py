@@ -13,7 +13,7 @@ from mdgen.chemistry.notation import read_amounts
 from mdgen.errors import InputError
 from mdgen.spreadsheets import sheets
 from mdgen.spreadsheets.cells import holds_number, is_blank, read_amount
-from mdgen.spreadsheets.headings import Heading, component, read_heading
+from mdgen.spreadsheets.headings import AmountHeading, component, read_heading
 from mdgen.spreadsheets.sheets import Sheet
 
 #: The table must start within this many rows and columns.
@@ -26,7 +26,7 @@ NO_TABLE = (
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """Where the compositions are. A record is a row, or a column if the table is `turned`.
 
     Attributes
@@ -62,7 +62,7 @@ class Layout:
         return f"row {self.sheet.row_names[index] if self.sheet.row_names else index + 1}"
 
 
-def find_in_file(path: Path, sheet_name: str | None) -> tuple[Layout, list[Sheet]]:
+def find_in_file(path: Path, sheet_name: str | None) -> tuple[TableLayout, list[Sheet]]:
     """The file's one table, and the workbook's other sheets."""
     suffix = path.suffix.lower()
     if not path.is_file():
@@ -87,7 +87,7 @@ def find_in_file(path: Path, sheet_name: str | None) -> tuple[Layout, list[Sheet
     return replace(best, sheet=replace(best.sheet, rows=list(rows))), []
 
 
-def _find_in_workbook(book: list[Sheet], name: str | None) -> tuple[Layout, list[Sheet]]:
+def _find_in_workbook(book: list[Sheet], name: str | None) -> tuple[TableLayout, list[Sheet]]:
     chosen = [sheet for sheet in book if not sheet.hidden]
     if name is not None:
         chosen = [sheet for sheet in book if sheet.name.strip().lower() == name.strip().lower()]
@@ -108,7 +108,7 @@ def _listed(book: list[Sheet]) -> str:
     return ", ".join(f"'{sheet.name}'" for sheet in book)
 
 
-def find_in_sheet(sheet: Sheet) -> Layout | None:
+def find_in_sheet(sheet: Sheet) -> TableLayout | None:
     """The reading of a sheet that makes most sense, if any does."""
     found = list(_readings(sheet, elements=False))
     # Silicates have names like NS2, so elements are tried only where there are no oxides.
@@ -117,19 +117,19 @@ def find_in_sheet(sheet: Sheet) -> Layout | None:
     return max(found, key=lambda layout: layout.merit, default=None)
 
 
-def _readings(sheet: Sheet, elements: bool) -> Iterator[Layout]:
+def _readings(sheet: Sheet, elements: bool) -> Iterator[TableLayout]:
     corner: list[Sequence[Any]] = [row[: 3 * SEARCHED] for row in sheet.rows[:SEARCHED]]
     for turned, records in ((False, corner), (True, list(zip_longest(*corner))[:SEARCHED])):
         if reading := _by_fields(records, elements, turned):
             header, whole, named = reading
-            yield Layout(sheet, turned, elements, header, (), (whole, named, not turned))
+            yield TableLayout(sheet, turned, elements, header, (), (whole, named, not turned))
     if text_reading := _by_text(corner, elements):
         header, fields, share = text_reading
         width = max(map(len, corner))
-        yield Layout(sheet, False, elements, header, fields, (share > 0, 1 + share, width))
+        yield TableLayout(sheet, False, elements, header, fields, (share > 0, 1 + share, width))
 
 
-def headings_of(record: Sequence[Any], elements: bool) -> dict[int, Heading]:
+def headings_of(record: Sequence[Any], elements: bool) -> dict[int, AmountHeading]:
     """The fields of a header that name a part of the glass."""
     texts = ((index, cell) for index, cell in enumerate(record) if isinstance(cell, str))
     return {index: found for index, cell in texts if (found := read_heading(cell, elements))}
@@ -141,7 +141,7 @@ def _by_fields(
     """The header that names the most oxides, whether a record totals 100, and how many it names."""
     # Compounds down a column, as As2S3 and As2Se3, are whole glasses.
     kinds = ("oxide", "element") if turned else ("oxide", "element", "compound")
-    best: dict[int, Heading] = {}
+    best: dict[int, AmountHeading] = {}
     header, most = -1, 0
     for index, record in enumerate(records):
         found = headings_of(record, elements)

@@ -10,8 +10,8 @@ from typing import Any
 from mdgen.chemistry.composition import is_whole
 from mdgen.errors import InputError
 from mdgen.spreadsheets.cells import holds_number, is_blank, read_amount
-from mdgen.spreadsheets.headings import MOL, WT, Heading, stated_bases, unit_bases
-from mdgen.spreadsheets.layout import Layout, headings_of, resembles_a_glass
+from mdgen.spreadsheets.headings import MOL, WT, AmountHeading, stated_bases, unit_bases
+from mdgen.spreadsheets.layout import TableLayout, headings_of, resembles_a_glass
 
 _SUMMARY = re.compile(
     r"(?i)(total|sum|mean|average|median|min|max|sd|std|st\.? ?dev|mw|molar mass.*)\W*"
@@ -22,7 +22,7 @@ Record = Sequence[Any]
 
 
 @dataclass
-class Records:
+class TableRecords:
     """A table's glasses and what stands around them.
 
     Attributes
@@ -42,16 +42,16 @@ class Records:
 
     indices: list[int]
     columns: dict[str, list[Any]] = field(default_factory=dict)
-    parts: dict[str, Heading] = field(default_factory=dict)
-    twins: dict[str, Heading] = field(default_factory=dict)
+    parts: dict[str, AmountHeading] = field(default_factory=dict)
+    twins: dict[str, AmountHeading] = field(default_factory=dict)
     written: str | None = None
     notes: list[tuple[str, Any]] = field(default_factory=list)
     asides: list[tuple[str, Any]] = field(default_factory=list)
 
 
 def sort_records(
-    layout: Layout, source: str, wt: bool, other: Callable[[str], bool] | None
-) -> Records:
+    layout: TableLayout, source: str, wt: bool, other: Callable[[str], bool] | None
+) -> TableRecords:
     """Split a table up. A row of one text, or of column totals, is left out with a warning."""
     records = layout.records()
     filled = [index for index, record in enumerate(records) if _filled(record)]
@@ -68,7 +68,7 @@ def sort_records(
     above = records[layout.header - 1] if layout.header > 0 else []
     units = records[body.pop(0)] if body and _is_units(records[body[0]], fields) else []
 
-    result = Records([])
+    result = TableRecords([])
     skipped: list[int] = []
     for index in body:
         (skipped if _is_note(records[index], fields, layout) else result.indices).append(index)
@@ -121,7 +121,7 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return candidate
 
 
-def _choose_columns(records: Records, written: list[str], wt: bool) -> None:
+def _choose_columns(records: TableRecords, written: list[str], wt: bool) -> None:
     """Where a table gives its glasses twice, decide which columns count."""
     if written:
         named = [name for name in written if name.lower() == "composition"] or written
@@ -150,7 +150,7 @@ def _choose_columns(records: Records, written: list[str], wt: bool) -> None:
         records.parts = parts
 
 
-def _refuse_long_rows(layout: Layout, indices: list[int], width: int) -> None:
+def _refuse_long_rows(layout: TableLayout, indices: list[int], width: int) -> None:
     for index in indices:
         if any(layout.sheet.rows[index][width:]):
             raise InputError(
@@ -171,7 +171,7 @@ def _is_units(record: Record, fields: list[int]) -> bool:
     return all(_UNIT.fullmatch(str(cell)) for cell in _filled(record))
 
 
-def _is_note(record: Record, fields: list[int], layout: Layout) -> bool:
+def _is_note(record: Record, fields: list[int], layout: TableLayout) -> bool:
     first, *rest = _filled(record)
     if not isinstance(first, str) or (rest and not _may_be_a_note(first)):
         return False

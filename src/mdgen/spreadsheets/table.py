@@ -18,10 +18,10 @@ from mdgen.spreadsheets import amounts
 from mdgen.spreadsheets.basis import rows_by_weight
 from mdgen.spreadsheets.cells import read_number
 from mdgen.spreadsheets.headings import component
-from mdgen.spreadsheets.layout import NO_TABLE, Layout, find_in_file, find_in_sheet
-from mdgen.spreadsheets.records import Records, sort_records
+from mdgen.spreadsheets.layout import NO_TABLE, TableLayout, find_in_file, find_in_sheet
+from mdgen.spreadsheets.records import TableRecords, sort_records
 from mdgen.spreadsheets.sheets import frame_sheet
-from mdgen.spreadsheets.unrecognised_columns import stray_parts
+from mdgen.spreadsheets.unrecognised_columns import unrecognised_parts
 from mdgen.units import Floats
 
 MAX_IGNORED_PERCENT = 10
@@ -168,7 +168,7 @@ def read_compositions(
 
 @dataclass(frozen=True)
 class _Found:
-    records: Records
+    records: TableRecords
     elements: bool
     row_name: Callable[[int], str]
     titles: list[tuple[str, Any]]
@@ -176,7 +176,7 @@ class _Found:
     positions: list[int] | None = None
 
 
-def _locate(source: Any, sheet: str | None, sort: Callable[[Layout], Records]) -> _Found:
+def _locate(source: Any, sheet: str | None, sort: Callable[[TableLayout], TableRecords]) -> _Found:
     if isinstance(source, str | Path):
         path = user_path(source)
         layout, others = find_in_file(path, sheet)
@@ -199,7 +199,7 @@ def _locate(source: Any, sheet: str | None, sort: Callable[[Layout], Records]) -
     return found if frame_layout.turned or -1 in positions else replace(found, positions=positions)
 
 
-def _in_layout(layout: Layout, sort: Callable[[Layout], Records]) -> _Found:
+def _in_layout(layout: TableLayout, sort: Callable[[TableLayout], TableRecords]) -> _Found:
     records = sort(layout)
     return _Found(
         records, layout.elements, lambda row: layout.record_name(records.indices[row]), [], []
@@ -217,7 +217,7 @@ def _in_list(source: Any) -> _Found:
         if isinstance(first, Mapping)
         else names_a_chalcogenide(str(first))
     )
-    records = Records(list(range(len(cells))), {"composition": cells}, written="composition")
+    records = TableRecords(list(range(len(cells))), {"composition": cells}, written="composition")
     return _Found(records, elements, lambda row: f"composition '{str(cells[row])[:200]}'", [], [])
 
 
@@ -244,7 +244,7 @@ def _read(
         to_convert = by_weight & [not isinstance(cell, molar) for cell in cells]
     else:
         given = amounts.from_columns(records.columns, records.parts, row_name)
-        given |= stray_parts(np.sum(list(given.values()), axis=0), others)
+        given |= unrecognised_parts(np.sum(list(given.values()), axis=0), others)
     percent = amounts.shares(given, row_name, one_scale=not records.written, normalise=normalise)
     percent = amounts.as_elements(percent, to_convert)
     kept, ignored = amounts.drop_traces(percent, known, ignore_below, row_name)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mdgen.spreadsheets.cells import read_amount
-from mdgen.spreadsheets.headings import MOL, WT, Heading, read_heading
+from mdgen.spreadsheets.headings import MOL, WT, AmountHeading, read_heading
 from mdgen.units import Floats
 
 _ROUNDING, _MOST_EXCESS = 2e-4, 0.01  # of the whole
@@ -15,7 +15,9 @@ _LOSS = re.compile(r"(?i)l\.?o\.?i\b|loss")  # on ignition, so it is not in the 
 _LUMPED = re.compile(r"(?:[RM][2₂]?O[23₂₃]?|(?:\w+O[0-9₀-₉]? ?\+ ?)+\w+O[0-9₀-₉]?)(?![\w/])")
 
 
-def stray_parts(totals: Floats, others: Mapping[str, list[Any]]) -> dict[Heading, Floats]:
+def unrecognised_parts(
+    totals: Floats, others: Mapping[str, list[Any]]
+) -> dict[AmountHeading, Floats]:
     """Those of `others` that belong to the glass, whose recognised amounts have these `totals`.
 
     They are the columns that hold just what each row lacks of 100, alone or together, as
@@ -38,7 +40,9 @@ def stray_parts(totals: Floats, others: Mapping[str, list[Any]]) -> dict[Heading
         if (abs(sum(fitting[name] for name in names) - lacking) <= slack).all():
             found += [name for name in names if not _LOSS.match(name)]
             break
-    return {Heading("foreign", _short(name)): fitting[name] for name in fitting if name in found}
+    return {
+        AmountHeading("foreign", _short(name)): fitting[name] for name in fitting if name in found
+    }
 
 
 def _is_named(heading: str, values: Floats, lacking: Floats) -> bool:

@@ -9,20 +9,20 @@ import traceback
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from mdgen.campaign.results import Results
-from mdgen.campaign.state import Survey, models_stamp
+from mdgen.campaign.results import ResultsFolder
+from mdgen.campaign.state import CampaignState, models_stamp
 from mdgen.campaign.summary import missing_runs, summarize
 from mdgen.dataset.read import read_rows
 from mdgen.dataset.rows import BASE
 from mdgen.runs.analysis import stored_analysis
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import RunRecord, read_record
-from mdgen.workflow.work_order import ORDER_VARIABLE, Order, read_order
+from mdgen.workflow.work_order import ORDER_VARIABLE, WorkOrder, read_order
 
-RESULTS = Results()
+RESULTS = ResultsFolder()
 
 
-def engine(order: Order) -> bool:
+def engine(order: WorkOrder) -> bool:
     """Start LAMMPS as the jobs will."""
     from mdgen.simulate.lammps_session import Session
 
@@ -30,7 +30,7 @@ def engine(order: Order) -> bool:
         return True
 
 
-def simulate(order: Order, job: str) -> bool:
+def simulate(order: WorkOrder, job: str) -> bool:
     """Make a job's glasses in turn, and then analyse them, so that no analysis can cost a glass.
 
     A failed glass is a record, and so no failure of the job.
@@ -67,14 +67,14 @@ def _good_records(recipes: list[Recipe], source: Path | None) -> Iterator[RunRec
         yield from (record for record in records if record and record.ok)
 
 
-def collect(order: Order) -> bool:
+def collect(order: WorkOrder) -> bool:
     from mdgen.campaign.collect import collect
 
-    collect(Survey(order.campaign, RESULTS))
+    collect(CampaignState(order.campaign, RESULTS))
     return True
 
 
-def train(order: Order) -> bool:
+def train(order: WorkOrder) -> bool:
     from mdgen.models.md.from_dataset import train_models
 
     campaign = order.campaign
@@ -86,7 +86,7 @@ def train(order: Order) -> bool:
     return True
 
 
-def validate(order: Order) -> bool:
+def validate(order: WorkOrder) -> bool:
     from mdgen.report.validation import validate_models
 
     paths = RESULTS.dataset, RESULTS.models, RESULTS.validation, RESULTS.figures
@@ -94,41 +94,41 @@ def validate(order: Order) -> bool:
     return True
 
 
-def report(order: Order) -> bool:
+def report(order: WorkOrder) -> bool:
     from mdgen.report.page.write import write_report
 
-    survey = Survey(order.campaign, RESULTS)
+    state = CampaignState(order.campaign, RESULTS)
     RESULTS.set_stamp("report", "")
     write_report(
         RESULTS.dataset,
         RESULTS.report,
-        validation=RESULTS.validation if survey.scores_are_current else None,
-        missing=missing_runs(survey),
+        validation=RESULTS.validation if state.scores_are_current else None,
+        missing=missing_runs(state),
         force=True,
     )
-    RESULTS.set_stamp("report", survey.report_stamp())
+    RESULTS.set_stamp("report", state.report_stamp())
     return True
 
 
-def check(order: Order) -> bool:
+def check(order: WorkOrder) -> bool:
     """Fail if anything is missing. This alone turns a failed glass into an exit status."""
-    summary = summarize(Survey(order.campaign, RESULTS))
+    summary = summarize(CampaignState(order.campaign, RESULTS))
     print(f"{summary['done']} of {summary['runs']} runs are done")
     return summary["complete"]
 
 
-def salvage(order: Order, *failed_rules: str) -> bool:
+def salvage(order: WorkOrder, *failed_rules: str) -> bool:
     """Run the stages that a failed job blocks, on what exists. It ends with the report."""
     if "simulate" in failed_rules:
-        survey = Survey(order.campaign, RESULTS)
-        if not survey.dataset_is_current:
+        state = CampaignState(order.campaign, RESULTS)
+        if not state.dataset_is_current:
             collect(order)
-            survey = Survey(order.campaign, RESULTS)
-        done = {(x.glass.split, x.glass.variant) for x in survey.runs if x.status.state == "done"}
+            state = CampaignState(order.campaign, RESULTS)
+        done = {(x.glass.split, x.glass.variant) for x in state.runs if x.status.state == "done"}
         can_train = order.campaign.config.train_models and ("train", BASE) in done
-        if can_train and not survey.scores_are_current and _attempt("train", train, order):
+        if can_train and not state.scores_are_current and _attempt("train", train, order):
             _attempt("validate", validate, order)
-    return Survey(order.campaign, RESULTS).report_is_current or report(order)
+    return CampaignState(order.campaign, RESULTS).report_is_current or report(order)
 
 
 def _attempt(what: str, action: Callable[..., object], *arguments: object) -> bool:

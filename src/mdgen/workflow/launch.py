@@ -15,8 +15,8 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 
 from mdgen.campaign.config import read_config
-from mdgen.campaign.results import Results
-from mdgen.campaign.state import Survey
+from mdgen.campaign.results import ResultsFolder
+from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED, user_path
@@ -40,7 +40,7 @@ _SETS_PARALLELISM = ("-j", "--jobs", "-e", "--executor", "--profile")
 
 
 @dataclass(frozen=True)
-class Outcome:
+class CampaignOutcome:
     """How `run_campaign` ended.
 
     Attributes
@@ -74,7 +74,7 @@ def run_campaign(
     snakemake_args: Sequence[str] = (),
     on_progress: OnProgress | None = None,
     on_wait: Callable[[], None] = lambda: None,
-) -> Outcome:
+) -> CampaignOutcome:
     """Do whatever a campaign still lacks, on all cores or through a profile.
 
     Parameters
@@ -120,12 +120,12 @@ def run_campaign(
             )
             try:
                 if _starts_jobs(process, folder / order_folder, on_wait) and on_progress:
-                    _follow(process, folder / order_folder, Results(folder), on_progress)
+                    _follow(process, folder / order_folder, ResultsFolder(folder), on_progress)
                 process.wait()
             finally:
                 _stop(process, folder / order_folder)
             printed = _text(stdout), _text(stderr)
-        return _outcome(process.returncode, *printed, folder / order_folder, Results(folder))
+        return _outcome(process.returncode, *printed, folder / order_folder, ResultsFolder(folder))
     finally:
         shutil.rmtree(folder / order_folder, ignore_errors=True)
 
@@ -150,7 +150,7 @@ def _starts_jobs(
 
 
 def _follow(
-    process: subprocess.Popen, order_folder: Path, results: Results, on_progress: OnProgress
+    process: subprocess.Popen, order_folder: Path, results: ResultsFolder, on_progress: OnProgress
 ) -> None:
     """Report progress from the run folders, which works wherever the jobs run."""
     order = read_order(order_folder)
@@ -168,7 +168,7 @@ def _follow(
             return
 
 
-def _status(recipe: Recipe, results: Results, only_analysed: bool) -> RunStatus:
+def _status(recipe: Recipe, results: ResultsFolder, only_analysed: bool) -> RunStatus:
     folder = results.runs / recipe.name
     if not only_analysed:
         return run_status(recipe, folder)
@@ -220,9 +220,9 @@ def _refusal(stderr: str) -> str:
 
 
 def _outcome(
-    status: int, stdout: str, stderr: str, order_folder: Path, results: Results
-) -> Outcome:
-    outcome = Outcome(status, None, stdout, stderr)
+    status: int, stdout: str, stderr: str, order_folder: Path, results: ResultsFolder
+) -> CampaignOutcome:
+    outcome = CampaignOutcome(status, None, stdout, stderr)
     if status == 2 and outcome.errors:
         raise InputError(outcome.errors[0])
     if not (order_folder / ORDER_FILE).exists():
@@ -233,5 +233,5 @@ def _outcome(
     had_nothing_to_do = not (status or stdout or order.stale)
     if not (had_nothing_to_do or (order_folder / STARTED_FILE).exists()):
         return outcome
-    summary = summarize(Survey(order.campaign, results))
-    return Outcome(1 if status or summary["failed"] else 0, summary, stdout, stderr)
+    summary = summarize(CampaignState(order.campaign, results))
+    return CampaignOutcome(1 if status or summary["failed"] else 0, summary, stdout, stderr)

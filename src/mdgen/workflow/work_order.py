@@ -12,7 +12,7 @@ from pathlib import Path
 
 from mdgen.campaign import cost
 from mdgen.campaign.definition import Campaign
-from mdgen.campaign.state import Run, Survey
+from mdgen.campaign.state import CampaignRun, CampaignState
 from mdgen.files import atomic_write
 from mdgen.schema import StrictModel
 
@@ -40,7 +40,7 @@ class Job(StrictModel):
         return (10 + math.ceil(3 * self.seconds / 60)) * 2 ** (attempt - 1)
 
 
-class Order(StrictModel):
+class WorkOrder(StrictModel):
     """A campaign, its jobs by name, and the later stages that must run again.
 
     Attributes
@@ -55,11 +55,11 @@ class Order(StrictModel):
     stale: tuple[str, ...]
 
 
-def make_order(survey: Survey, *, minutes_per_job: float, slots: int = 1) -> Order:
+def make_order(state: CampaignState, *, minutes_per_job: float, slots: int = 1) -> WorkOrder:
     """Deal the unfinished runs into equal jobs, as many as keep `slots` equally busy."""
-    survey.check_datasets()
-    engine = survey.campaign.config.engine
-    left = {index: run for index, run in enumerate(survey.runs) if run.needs_job}
+    state.check_datasets()
+    engine = state.campaign.config.engine
+    left = {index: run for index, run in enumerate(state.runs) if run.needs_job}
     seconds = {index: _seconds(run) for index, run in left.items()}
     if engine.ranks > 1 and not all(run.finished for run in left.values()):
         from mdgen.simulate.ranks import launch_command
@@ -69,26 +69,26 @@ def make_order(survey: Survey, *, minutes_per_job: float, slots: int = 1) -> Ord
     jobs = {}
     for glasses in _dealt(seconds, min(len(seconds), rounds * slots)):
         others = f"_and_{len(glasses) - 1}_more" if len(glasses) > 1 else ""
-        jobs[survey.runs[glasses[0]].name + others] = Job(
+        jobs[state.runs[glasses[0]].name + others] = Job(
             glasses=tuple(glasses),
             seconds=sum(seconds[index] for index in glasses),
-            memory_mb=max(cost.memory_mb(survey.runs[index].recipe) for index in glasses),
+            memory_mb=max(cost.memory_mb(state.runs[index].recipe) for index in glasses),
         )
-    learned = not survey.campaign.config.train_models or survey.models_are_current
+    learned = not state.campaign.config.train_models or state.models_are_current
     current = {
-        "dataset": not jobs and survey.dataset_is_current,
+        "dataset": not jobs and state.dataset_is_current,
         "models": learned,
-        "report": not jobs and learned and survey.report_is_current,
+        "report": not jobs and learned and state.report_is_current,
     }
-    return Order(
-        campaign=survey.campaign,
+    return WorkOrder(
+        campaign=state.campaign,
         jobs=jobs,
         sources={index: run.source for index, run in left.items() if run.source},
         stale=tuple(stage for stage in current if not current[stage]),
     )
 
 
-def _seconds(run: Run) -> float:
+def _seconds(run: CampaignRun) -> float:
     seconds = cost.analysis_seconds(run.recipe)
     if not run.finished:
         md_seconds = cost.md_seconds(run.recipe) * (1 - run.status.fraction_done)
@@ -112,10 +112,10 @@ def new_order_folder() -> Path:
     return Path(".snakemake/mdgen", f"{time.strftime('%Y%m%d-%H%M%S')}-{uuid.uuid4().hex[:8]}")
 
 
-def write_order(order: Order, folder: Path) -> None:
+def write_order(order: WorkOrder, folder: Path) -> None:
     with atomic_write(folder / ORDER_FILE) as scratch:
         scratch.write_text(order.model_dump_json(), encoding="utf-8")
 
 
-def read_order(folder: Path) -> Order:
-    return Order.model_validate_json((folder / ORDER_FILE).read_bytes())
+def read_order(folder: Path) -> WorkOrder:
+    return WorkOrder.model_validate_json((folder / ORDER_FILE).read_bytes())

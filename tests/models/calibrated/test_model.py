@@ -12,12 +12,12 @@ from mdgen.experiments.sciglass import load_sciglass
 from mdgen.files import BUNDLED
 from mdgen.measure.moduli import poisson, young_GPa
 from mdgen.models.calibrated import quantities
-from mdgen.models.calibrated.fitting import Prior, fit_residual
+from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual
 from mdgen.models.calibrated.residual import kernel
 from mdgen.models.calibrated.training import fit_calibrated
 from mdgen.models.model import PREDICTED, load_model
 
-PRIOR = Prior(trend=0.3, amplitude=0.2, length=1.0, least_noise=0.005, centres=200)
+PRIOR = ResidualPrior(trend=0.3, amplitude=0.2, length=1.0, least_noise=0.005, centres=200)
 
 
 @pytest.fixture(scope="module")
@@ -151,7 +151,7 @@ def test_with_equal_weights_it_is_a_gaussian_process_and_held_out_is_a_refit(mod
     # Errors far below the least noise give every row the weight 2 share / noise².
     glasses, sources = soda_glasses(model, np.linspace(0, 0.55, 12)), np.arange(12) % 4
     targets, no_terms = 1e-5 * np.random.default_rng(0).normal(size=12), np.empty((12, 0))
-    fit = fit_residual(glasses, no_terms, targets, sources, Prior(0, 0.2, 1.0, 0.05, 12))
+    fit = fit_residual(glasses, no_terms, targets, sources, ResidualPrior(0, 0.2, 1.0, 0.05, 12))
     covariance = 0.2**2 * kernel(glasses.points, glasses.points, 1.0)
     for source in range(4):
         seen = sources != source

@@ -9,7 +9,7 @@ from mdgen.models.chalcogenides.aggregation import GCN, GraphConvolution, GraphS
 from mdgen.models.chalcogenides.files import load_chalcogenide_model
 from mdgen.models.chalcogenides.graphs import amount_graphs, class_logits
 from mdgen.models.chalcogenides.labels import MISSING
-from mdgen.models.chalcogenides.networks import Network, Recipe, weighted_loss
+from mdgen.models.chalcogenides.networks import GraphNetwork, NetworkDesign, weighted_loss
 from mdgen.models.chalcogenides.training import fit_model
 
 FRACTIONS = np.array([[0.2, 0, 0.8, 0], [0.1, 0.2, 0.3, 0.4], [0, 0, 1, 0]])
@@ -42,7 +42,7 @@ def test_the_loss_has_the_papers_weights_and_skips_missing_labels():
 
 
 def test_numpy_gives_what_pytorch_gives():
-    network, graphs = Network(Recipe(), 9), amount_graphs(np.eye(4), FRACTIONS)
+    network, graphs = GraphNetwork(NetworkDesign(), 9), amount_graphs(np.eye(4), FRACTIONS)
     expected = network.logits(graphs, BANDS)[:, :2]
     assert class_logits(network.as_arrays(), graphs) == pytest.approx(expected, abs=1e-5)
 

@@ -13,7 +13,7 @@ from mdgen import ModelSettings, load_model
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import load_potential
 from mdgen.models.md.descriptors import descriptor_names, descriptors
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
 from mdgen.models.md.training import fit_gbm_lasso
 from mdgen.models.md.transformer import ForceFieldDescriptors
@@ -137,7 +137,7 @@ def test_a_stored_model_of_binaries_predicts_a_ternary(name, tmp_path):
     oxides, law = ["SiO2", "Na2O", "CaO"], np.array([[2.2, 38, 31], [3, 40, 8], [3.5, 100, 38]])
     steps = np.linspace(0.02, 0.35, 12)
     binaries = np.array([row for x in steps for row in ([1 - x, x, 0], [1 - x, 0, x])])
-    glasses = Glasses.from_runs(oxides, binaries, binaries @ law)
+    glasses = SimulatedGlasses.from_runs(oxides, binaries, binaries @ law)
     fit_gbm_lasso(glasses, load_potential(name), ModelSettings(folds=3)).save(tmp_path / "m.npz")
     found = load_model(tmp_path / "m.npz").predict("70SiO2-10Na2O-20CaO")
     assert [found[key] for key in ("density_g_cm3", "bulk_GPa", "shear_GPa")] == pytest.approx(

@@ -11,7 +11,7 @@ from mdgen.errors import InputError
 from mdgen.forcefield.potential import load_potential
 from mdgen.learn.boosting import GBMLassoRegressor
 from mdgen.learn.boosting_settings import ModelSettings
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_gbm_lasso, held_out_groups
 from mdgen.models.md.transformer import ForceFieldDescriptors
 from mdgen.models.md.validation import scores
@@ -25,7 +25,7 @@ VALUES = AMOUNTS @ LAW * RNG.normal(1, 0.002, (20, 3))
 
 
 def trained(rows):
-    glasses = Glasses.from_runs(OXIDES, AMOUNTS[rows], VALUES[rows])
+    glasses = SimulatedGlasses.from_runs(OXIDES, AMOUNTS[rows], VALUES[rows])
     return fit_gbm_lasso(glasses, load_potential("teter"), ModelSettings(folds=4))
 
 
@@ -40,7 +40,7 @@ def test_stored_arrays_predict_as_the_estimators_do(stored):
     model = load_model(stored)
     others = np.random.default_rng(1).dirichlet([2, 2, 12], 1100)
     ours = model.predict_many(["SiO2", "li2o", "CaO"], 100 * others[:, ::-1])
-    groups = held_out_groups(Glasses.from_runs(OXIDES, AMOUNTS, VALUES))
+    groups = held_out_groups(SimulatedGlasses.from_runs(OXIDES, AMOUNTS, VALUES))
     for name, values in zip(PROPERTIES, model.training_values.T, strict=True):
         pipeline = make_pipeline(ForceFieldDescriptors(OXIDES), GBMLassoRegressor(folds=4))
         pipeline.fit(model.training_fractions, values, gbmlassoregressor__groups=groups)
@@ -53,7 +53,7 @@ def test_cross_validation_does_not_credit_what_only_a_systems_own_glasses_reveal
     systems = [grid(pair) for pair in combinations(oxides[1:], 2)]
     amounts = np.array([[glass.get(x, 0) for x in oxides] for each in systems for glass in each])
     offsets = np.repeat(rng.normal(0, 1, (len(systems), 3)), len(systems[0]), axis=0)
-    glasses = Glasses.from_runs(oxides, amounts, 30 + offsets)
+    glasses = SimulatedGlasses.from_runs(oxides, amounts, 30 + offsets)
     model = fit_gbm_lasso(glasses, load_potential("teter"), ModelSettings())
     for name, spread in zip(PROPERTIES, offsets.std(axis=0), strict=True):
         assert model.provenance["fits"][name]["cv_rmse"] > 0.7 * spread

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.validation import sampling_intervals
 
 pytestmark = pytest.mark.slow
@@ -14,7 +14,9 @@ def test_sampling_intervals_have_the_width_that_normal_errors_give():
     rng, count = np.random.default_rng(0), 200
     soda = np.repeat(np.linspace(1, 30, count), 2)
     runs = rng.normal(50, [1, 2, 3], (2 * count, 3))
-    glasses = Glasses.from_runs(["SiO2", "Na2O"], np.column_stack([100 - soda, soda]), runs)
+    glasses = SimulatedGlasses.from_runs(
+        ["SiO2", "Na2O"], np.column_stack([100 - soda, soda]), runs
+    )
     misses = rng.normal(0, [6, 5, 4], (count, 3))
     intervals = sampling_intervals(glasses, glasses.values + misses)
     for (low, high), spread in zip(

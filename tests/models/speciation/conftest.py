@@ -5,7 +5,7 @@ import pytest
 
 from mdgen.models.speciation import training
 from mdgen.models.speciation.draws import statmech_fractions
-from mdgen.models.speciation.glasses import Glasses
+from mdgen.models.speciation.glasses import GlassesWithUnits
 from mdgen.models.speciation.species import OXIDES
 
 
@@ -35,7 +35,7 @@ def made_up(constants, amounts_of):
             for x in sodium
         ),
     )
-    return Glasses(amounts, statmech_fractions(amounts, constants))
+    return GlassesWithUnits(amounts, statmech_fractions(amounts, constants))
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from scipy.optimize import approx_fprime
 
 from mdgen.errors import InputError
 from mdgen.models.speciation.draws import statmech_fractions
-from mdgen.models.speciation.glasses import Glasses
-from mdgen.models.speciation.model import METHODS, Settings, load_speciation, network_inputs
+from mdgen.models.speciation.glasses import GlassesWithUnits
+from mdgen.models.speciation.model import METHODS, NetworkSettings, load_speciation, network_inputs
 from mdgen.models.speciation.network import loss_and_gradient
 from mdgen.models.speciation.scoring import hold_out
 from mdgen.models.speciation.species import MEMBERSHIP, OXIDES, UNITS, former_shares
@@ -22,7 +22,7 @@ def disproportionated(glasses):
     fractions = glasses.fractions.copy()
     moved = 0.4 * fractions[:, 1] * (glasses.amounts[:, OXIDES.index("B2O3")] > 0)
     fractions[:, :3] += moved[:, None] * [1, -2, 1]
-    return Glasses(glasses.amounts, fractions)
+    return GlassesWithUnits(glasses.amounts, fractions)
 
 
 def test_the_gradient_is_that_of_the_loss(made_up):
@@ -39,7 +39,7 @@ def test_the_gradient_is_that_of_the_loss(made_up):
 def test_any_glass_gets_fractions_of_each_share_also_from_the_file(
     method, made_up, constants, tmp_path
 ):
-    settings = Settings((4,), 0.1, 0.1 if method == "combined" else None)
+    settings = NetworkSettings((4,), 0.1, 0.1 if method == "combined" else None)
     model = fit(made_up, method, settings, constants)
     random = np.random.default_rng(1)
     amounts = random.dirichlet(np.ones(10), 2500) * (random.random((2500, 10)) < 0.6)
@@ -56,7 +56,7 @@ def test_any_glass_gets_fractions_of_each_share_also_from_the_file(
 
 def test_a_correction_is_learned_and_fades_away_from_the_data(made_up, constants, amounts_of):
     glasses = disproportionated(made_up)
-    model = fit(glasses, "combined", Settings((8,), 1e-3, 0.1), constants)
+    model = fit(glasses, "combined", NetworkSettings((8,), 1e-3, 0.1), constants)
     uncorrected = glasses.rmse_points(made_up.fractions)
     assert glasses.rmse_points(model.fractions(glasses.amounts)) < 0.3 * uncorrected
     far = amounts_of({"CaO": 45, "SiO2": 40, "B2O3": 15})
@@ -71,7 +71,7 @@ def test_held_out_glasses_leave_no_mark_on_their_predictions(made_up, short_sear
     spoiled = made_up.fractions.copy()
     spoiled[test] = spoiled[test][::-1]
     first, second = (
-        hold_out(Glasses(made_up.amounts, fractions), METHODS, [(rows, test)]).predicted
+        hold_out(GlassesWithUnits(made_up.amounts, fractions), METHODS, [(rows, test)]).predicted
         for fractions in (made_up.fractions, spoiled)
     )
     for name in first:
@@ -88,7 +88,7 @@ def test_the_search_keeps_its_best_settings(made_up):
     model = train(made_up[np.arange(9)], ["mlp"])["mlp"]
     tried = model.provenance["search"]
     best = min(tried, key=lambda each: each["rmse_points"])
-    assert model.settings == Settings(best["widths"], best["penalty"])
+    assert model.settings == NetworkSettings(best["widths"], best["penalty"])
     assert {len(each["widths"]) for each in tried} == {1, 2, 3}
     assert len({each["widths"] for each in tried}) > 3
 

@@ -16,7 +16,7 @@ _RARE_EARTH_SHARE = 0.4  # they are so alike that a measurement of one speaks fo
 
 
 @dataclass(frozen=True, eq=False)
-class Described:
+class DescribedGlasses:
     """Glasses as the residuals see them. Every array has one row a glass.
 
     Attributes
@@ -35,12 +35,12 @@ class Described:
     terms: Floats
     classes: Floats
 
-    def __getitem__(self, rows: np.ndarray | slice) -> Described:
-        return Described(*(array[rows] for array in vars(self).values()))
+    def __getitem__(self, rows: np.ndarray | slice) -> DescribedGlasses:
+        return DescribedGlasses(*(array[rows] for array in vars(self).values()))
 
 
 @dataclass(frozen=True, eq=False)
-class Chemistry:
+class OxideConstants:
     """The constants of the oxides. A model stores them, so that no later revision moves it.
 
     Attributes
@@ -68,7 +68,7 @@ class Chemistry:
     masses_g_mol: Floats
 
     @classmethod
-    def of_known_oxides(cls) -> Chemistry:
+    def of_known_oxides(cls) -> OxideConstants:
         """For the 21 oxides of the ``teter`` potential, silica first."""
         oxides = tuple(RADII_A)
         parsed = [parse_oxide(oxide) for oxide in oxides]
@@ -89,7 +89,7 @@ class Chemistry:
         """The ions' own volume in a gram. Times the density, it is the packing density."""
         return (fractions @ self.volumes_cm3_mol) / (fractions @ self.masses_g_mol)
 
-    def describe(self, fractions: Floats) -> Described:
+    def describe(self, fractions: Floats) -> DescribedGlasses:
         """Glasses given as mole fractions, shape (glasses, oxides).
 
         Properties have kinks where the modifiers' charge runs out, so the sites are estimated.
@@ -111,4 +111,4 @@ class Chemistry:
         volume = (fractions @ self.volumes_cm3_mol) / (fractions @ self.counts[1])
         volume *= self.counts[1, 0] / self.volumes_cm3_mol[0]
         terms = np.column_stack([plain, np.log(energy), np.log(volume)])
-        return Described(fractions, plain * self.scales, terms, classes)
+        return DescribedGlasses(fractions, plain * self.scales, terms, classes)

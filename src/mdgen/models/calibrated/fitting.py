@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.linalg import block_diag, cho_solve, cholesky, solve_triangular
 
-from mdgen.models.calibrated.chemistry import Described
+from mdgen.models.calibrated.chemistry import DescribedGlasses
 from mdgen.models.calibrated.residual import Residual, kernel, narrowed, squared_distances
 from mdgen.units import Floats, Integers
 
@@ -22,7 +22,7 @@ _BLOCK = 2048
 
 
 @dataclass(frozen=True)
-class Prior:
+class ResidualPrior:
     """What is expected of a residual, in the logarithmic unit of its quantity.
 
     Attributes
@@ -48,7 +48,7 @@ class Prior:
 
 
 @dataclass(frozen=True, eq=False)
-class Fit:
+class ResidualFit:
     """A residual, and for each training row what it gives without that row's source.
 
     Attributes
@@ -64,13 +64,13 @@ class Fit:
 
 
 def fit_residual(
-    glasses: Described,
+    glasses: DescribedGlasses,
     terms: Floats,
     targets: Floats,
     sources: Integers,
-    prior: Prior,
+    prior: ResidualPrior,
     measurements: ArrayLike = 1,
-) -> Fit:
+) -> ResidualFit:
     """Learn `targets`, shape (glasses,), by iteratively reweighted least squares.
 
     A source's repeats of a glass become their median. A glass then has the weight
@@ -126,7 +126,9 @@ def fit_residual(
         sources=counts,
         most=glasses.fractions.max(axis=0),
     )
-    return Fit(residual, held_out[merged], support[merged], (shares / np.bincount(merged))[merged])
+    return ResidualFit(
+        residual, held_out[merged], support[merged], (shares / np.bincount(merged))[merged]
+    )
 
 
 def in_blocks(rows: int) -> Iterator[slice]:

@@ -5,10 +5,10 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mdgen.models.calibrated.chemistry import Chemistry, Described
+from mdgen.models.calibrated.chemistry import DescribedGlasses, OxideConstants
 from mdgen.models.calibrated.quantities import PACKING, QUANTITIES, YOUNG, properties
 from mdgen.models.calibrated.residual import RANGE_DISTANCE, Residual
-from mdgen.models.calibrated.simulated import Simulated
+from mdgen.models.calibrated.simulated import ExtendedMDModel
 from mdgen.models.model import Model
 from mdgen.units import Floats
 
@@ -16,14 +16,14 @@ _LEAST_SUPPORT = 0.01  # less is no different from none
 _MD_WEIGHT_SCALE = 2  # MD's weight may move from 1 by twice as much as another slope from 0
 
 
-def trend_terms(glasses: Described, departure: Floats) -> Floats:
+def trend_terms(glasses: DescribedGlasses, departure: Floats) -> Floats:
     """The glasses' own terms; MD's departure, so that it can be rescaled; and a free constant."""
     return np.column_stack(
         [glasses.terms, _MD_WEIGHT_SCALE * departure, np.full(len(departure), 100.0)]
     )
 
 
-def spread_terms(glasses: Described, support: Floats) -> Floats:
+def spread_terms(glasses: DescribedGlasses, support: Floats) -> Floats:
     """What ln(std) is linear in: a constant, the classes of cations, and ln(support)."""
     return np.column_stack(
         [np.ones(len(support)), glasses.classes, np.log(support + _LEAST_SUPPORT)]
@@ -73,8 +73,8 @@ class CalibratedModel(Model):
 
     KIND: ClassVar[str] = "calibrated"
 
-    chemistry: Chemistry
-    simulated: Simulated
+    chemistry: OxideConstants
+    simulated: ExtendedMDModel
     calibrations: dict[str, Calibration]
     own: dict[str, OwnCalibration]
     provenance: dict[str, Any]

@@ -9,17 +9,17 @@ from sklearn.model_selection import GroupKFold
 
 from mdgen.learn.statistics import Z_90
 from mdgen.models.calibrated import quantities
-from mdgen.models.calibrated.chemistry import Described
-from mdgen.models.calibrated.fitting import Prior, fit_residual, in_blocks
+from mdgen.models.calibrated.chemistry import DescribedGlasses
+from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual, in_blocks
 from mdgen.models.calibrated.model import CalibratedModel, OwnCalibration
 from mdgen.models.calibrated.quantities import PACKING, QUANTITIES, RATIO, YOUNG
 from mdgen.units import Floats, Integers
 
 #: The weakest residual of each quantity. With no trend, it fades away from the user's glasses.
 PRIORS = {
-    "packing": Prior(trend=0, amplitude=0.003, length=0.5, least_noise=0.001, centres=600),
-    "young": Prior(trend=0, amplitude=0.015, length=0.5, least_noise=0.005, centres=600),
-    "ratio": Prior(trend=0, amplitude=0.04, length=0.5, least_noise=0.02, centres=300),
+    "packing": ResidualPrior(trend=0, amplitude=0.003, length=0.5, least_noise=0.001, centres=600),
+    "young": ResidualPrior(trend=0, amplitude=0.015, length=0.5, least_noise=0.005, centres=600),
+    "ratio": ResidualPrior(trend=0, amplitude=0.04, length=0.5, least_noise=0.02, centres=300),
 }
 _STRENGTHS = (1, 3, 10)  # times that amplitude
 _LEAST_GAIN = 0.02  # in the typical error, for a stronger residual to be preferred
@@ -92,7 +92,11 @@ def _fit(
 
 
 def _own(
-    glasses: Described, targets: Floats, stds: Floats, numbers: Integers, weakest: Prior
+    glasses: DescribedGlasses,
+    targets: Floats,
+    stds: Floats,
+    numbers: Integers,
+    weakest: ResidualPrior,
 ) -> OwnCalibration:
     """The residual whose strength, from none up, best predicts one left-out glass at a time."""
     no_terms = np.empty((len(targets), 0))
@@ -124,6 +128,6 @@ def _own(
     return OwnCalibration(fit.residual, float(widening))
 
 
-def _typical(errors: Floats, prior: Prior) -> float:
+def _typical(errors: Floats, prior: ResidualPrior) -> float:
     """The geometric mean, so that chasing a few large errors cannot pay for spoiling the rest."""
     return float(np.exp(np.log(np.hypot(errors, prior.least_noise)).mean()))

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mdgen.models.calibrated.chemistry import Described
+from mdgen.models.calibrated.chemistry import DescribedGlasses
 from mdgen.units import Floats
 
 #: A glass is in range this near to a centre: about 10 mol% of SiO2 replaced by CaO.
@@ -36,7 +36,7 @@ def narrowed(kernels: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Evaluated:
+class ResidualValues:
     """A residual at some glasses. Every array has the shape (glasses,).
 
     Attributes
@@ -78,11 +78,13 @@ class Residual:
     def _centres(self) -> Floats:
         return self.centres.astype(float)
 
-    def evaluate(self, glasses: Described, terms: Floats, with_support: bool = False) -> Evaluated:
+    def evaluate(
+        self, glasses: DescribedGlasses, terms: Floats, with_support: bool = False
+    ) -> ResidualValues:
         """At a few hundred glasses, whose trend has these `terms`, shape (glasses, slopes)."""
         kernels = kernel(glasses.points, self._centres, self.length)
         shift = terms @ self.slopes + kernels @ self.weights
         distance = self.length * np.sqrt(np.maximum(1 / kernels.max(axis=1) - 1, 0))
         within = (glasses.fractions <= self.most + RANGE_EXCESS).all(axis=1)
         support = narrowed(kernels) @ self.sources if with_support else None
-        return Evaluated(shift, distance, within & (distance <= RANGE_DISTANCE), support)
+        return ResidualValues(shift, distance, within & (distance <= RANGE_DISTANCE), support)

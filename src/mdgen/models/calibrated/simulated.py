@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mdgen.models.calibrated.chemistry import Chemistry
+from mdgen.models.calibrated.chemistry import OxideConstants
 from mdgen.models.md.process_model import ProcessModel
 from mdgen.units import Floats
 
@@ -13,7 +13,7 @@ STAND_INS = {"Nd2O3": "Ce2O3", "FeO": "MgO", "Fe2O3": "Al2O3"}
 
 
 @dataclass(frozen=True, eq=False)
-class Simulated:
+class ExtendedMDModel:
     """The model ``md``, and the map from a glass to one that it knows.
 
     Attributes
@@ -29,7 +29,7 @@ class Simulated:
     most_additives: float
 
     @classmethod
-    def of(cls, model: ProcessModel, chemistry: Chemistry) -> Simulated:
+    def of(cls, model: ProcessModel, chemistry: OxideConstants) -> ExtendedMDModel:
         """For a model that was trained on silicates."""
         stand_ins = [
             next(each for each in (oxide, STAND_INS.get(oxide), "SiO2") if each in model.oxides)
@@ -39,7 +39,7 @@ class Simulated:
         least_silica = model.training_fractions[:, model.oxides.index("SiO2")].min()
         return cls(model, substitution, float(1 - least_silica))
 
-    def departures(self, chemistry: Chemistry, fractions: Floats) -> Floats:
+    def departures(self, chemistry: OxideConstants, fractions: Floats) -> Floats:
         """How MD's three quantities differ from its silica's, shape (3, glasses).
 
         A glass with less silica than any simulated one is diluted with silica to the edge of MD's

@@ -9,8 +9,8 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from mdgen.learn.statistics import Z_90
-from mdgen.models.calibrated.chemistry import Chemistry
-from mdgen.models.calibrated.fitting import Prior, fit_residual
+from mdgen.models.calibrated.chemistry import OxideConstants
+from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual
 from mdgen.models.calibrated.model import (
     CalibratedModel,
     Calibration,
@@ -26,7 +26,7 @@ from mdgen.models.calibrated.quantities import (
     observed_ratio,
     observed_young,
 )
-from mdgen.models.calibrated.simulated import Simulated
+from mdgen.models.calibrated.simulated import ExtendedMDModel
 from mdgen.models.md.process_model import ProcessModel
 from mdgen.models.model import PREDICTED
 from mdgen.units import Floats
@@ -34,9 +34,13 @@ from mdgen.units import Floats
 #: These, and the constants in `chemistry` and `fitting`, were chosen on the publications that
 #: have no glass in the domain of Hu et al., on which the model is scored.
 PRIORS = {
-    "packing": Prior(trend=0.2, amplitude=0.07, length=1.0, least_noise=0.0012, centres=1200),
-    "young": Prior(trend=0.3, amplitude=0.3, length=1.5, least_noise=0.005, centres=900, passes=7),
-    "ratio": Prior(trend=0.3, amplitude=0.15, length=1.0, least_noise=0.02, centres=400),
+    "packing": ResidualPrior(
+        trend=0.2, amplitude=0.07, length=1.0, least_noise=0.0012, centres=1200
+    ),
+    "young": ResidualPrior(
+        trend=0.3, amplitude=0.3, length=1.5, least_noise=0.005, centres=900, passes=7
+    ),
+    "ratio": ResidualPrior(trend=0.3, amplitude=0.15, length=1.0, least_noise=0.02, centres=400),
 }
 CREDIT = (
     "Contains information from the SciGlass database, © 2019 EPAM Systems, which is made available "
@@ -58,11 +62,11 @@ def fit_calibrated(
     with_md
         False asks `md` about silica in place of every glass, to show what it adds.
     """
-    chemistry = Chemistry.of_known_oxides()
-    simulated = Simulated.of(md, chemistry)
+    chemistry = OxideConstants.of_known_oxides()
+    simulated = ExtendedMDModel.of(md, chemistry)
     if not with_md:
         silica = np.eye(1, len(chemistry.oxides)).repeat(len(chemistry.oxides), axis=0)
-        simulated = Simulated(md, silica, simulated.most_additives)
+        simulated = ExtendedMDModel(md, silica, simulated.most_additives)
     fractions = measured[list(chemistry.oxides)].to_numpy() / 100
     columns = {name: measured[name].to_numpy() for name in PREDICTED if name in measured}
     glasses, sources = chemistry.describe(fractions), measured["publication"].factorize()[0]

@@ -55,7 +55,7 @@ def level_graphs(limits: Floats, fractions: Floats) -> Graphs:
 
 
 def class_logits(layers: Mapping[str, Layer], graphs: Graphs) -> Floats:
-    """What the default `Network` gives, without PyTorch: shape (glasses, 2, classes).
+    """What the default `GraphNetwork` gives, without PyTorch: shape (glasses, 2, classes).
 
     They are for Tg and expansion. The index's class would need a band.
     """

@@ -24,7 +24,7 @@ WIDTH = 48
 
 
 @dataclass(frozen=True)
-class Recipe:
+class NetworkDesign:
     """What sets one network apart from the others.
 
     Attributes
@@ -45,10 +45,10 @@ class Recipe:
     rank_weight: float = 1.0
 
 
-class Network(torch.nn.Module):
+class GraphNetwork(torch.nn.Module):
     """Two rounds of aggregation, a weighted sum over nodes and edges, and two dense layers."""
 
-    def __init__(self, recipe: Recipe, features: int) -> None:
+    def __init__(self, recipe: NetworkDesign, features: int) -> None:
         super().__init__()
         width, linear = WIDTH, torch.nn.Linear
         self.nodes = linear(features, width)
@@ -107,7 +107,7 @@ def weighted_loss(scores: Any, labels: Any, ranks: Any, rank_weight: float) -> A
 
 
 def train_network(
-    recipe: Recipe,
+    recipe: NetworkDesign,
     graphs: Graphs,
     bands: Integers,
     values: Floats,
@@ -115,7 +115,7 @@ def train_network(
     *,
     steps: int,
     seed: int,
-) -> Network:
+) -> GraphNetwork:
     """Train with Adam for `steps` batches, at a rate that rises to 0.01 and falls to nothing.
 
     Parameters
@@ -133,7 +133,7 @@ def train_network(
     node_counts = (graphs.weights > 0).sum(axis=1)
     with torch.random.fork_rng():
         torch.manual_seed(seed)
-        network = Network(recipe, features.shape[2])
+        network = GraphNetwork(recipe, features.shape[2])
 
     def embed(rows: Integers) -> Floats:
         with torch.no_grad():

@@ -12,7 +12,7 @@ from mdgen.models.chalcogenides.glasses import class_glasses, index_points, numb
 from mdgen.models.chalcogenides.graphs import amount_graphs
 from mdgen.models.chalcogenides.labels import PROPERTIES, terciles
 from mdgen.models.chalcogenides.model import ChalcogenideModel
-from mdgen.models.chalcogenides.networks import Recipe, train_network
+from mdgen.models.chalcogenides.networks import NetworkDesign, train_network
 from mdgen.models.chalcogenides.process_fit import DESCRIPTORS, fit_process
 from mdgen.units import Floats
 
@@ -33,7 +33,7 @@ def fit_model(measured: pd.DataFrame, steps: int = STEPS, seed: int = 0) -> Chal
     ceilings = np.min([fractions[~np.isnan(each)].max(axis=0) for each in values.T[:-1]], axis=0)
     graphs = amount_graphs(descriptors, fractions)
     bands = glasses["band"].to_numpy()
-    network = train_network(Recipe(), graphs, bands, values, limits, steps=steps, seed=seed)
+    network = train_network(NetworkDesign(), graphs, bands, values, limits, steps=steps, seed=seed)
     provenance = {
         "mdgen": version("mdgen"),
         "data": "SciGlass, © 2019 EPAM Systems, under the Open Database License",

@@ -20,7 +20,7 @@ _TYPICAL_FIELD_PER_A2, _TYPICAL_VOLUME_A3 = 0.5, 8.0
 
 
 @dataclass(frozen=True, eq=False)
-class Features:
+class ProcessFeatures:
     """Turns mole fractions into the `shares` of the additives and the measures of `NETWORK`.
 
     All are of one size, about the mole fraction of the oxides behind them.
@@ -43,7 +43,7 @@ class Features:
     roles: Floats
 
     @classmethod
-    def for_glasses(cls, formulas: Sequence[str], fractions: Floats) -> Features:
+    def for_glasses(cls, formulas: Sequence[str], fractions: Floats) -> ProcessFeatures:
         """Those of a training set, given as mole fractions of these oxides."""
         oxides = [parse_oxide(oxide) for oxide in formulas]
         return cls(

@@ -12,7 +12,7 @@ from mdgen.files import user_path
 from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.learn.boosting_settings import ModelSettings
 from mdgen.models.archive import read_model
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.linear_model import LinearModel
 from mdgen.models.md.process_model import ProcessModel
 from mdgen.models.md.training import fit_gbm_lasso, fit_process
@@ -45,7 +45,7 @@ def train_models(
         potential = load_potential(potential)
     run_ids = base_run_ids(dataset_path) if run_ids is None else run_ids
     runs = load_dataset(dataset_path, run_ids=run_ids)
-    glasses = Glasses.from_table(runs, "train")
+    glasses = SimulatedGlasses.from_table(runs, "train")
     if not len(glasses):
         failed = (load_failures(dataset_path, run_ids=run_ids)["split"] == "train").sum()
         raise InputError(f"{dataset_path} has no good training run to learn from ({failed} failed)")

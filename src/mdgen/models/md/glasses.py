@@ -16,14 +16,14 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, eq=False)
-class Glasses:
+class SimulatedGlasses:
     """Distinct compositions, each with the density, K and G of its runs, shape (replicas, 3)."""
 
     compositions: tuple[Composition, ...]
     runs: tuple[Floats, ...]
 
     @classmethod
-    def from_runs(cls, oxides: Sequence[str], amounts: Floats, values: Floats) -> Glasses:
+    def from_runs(cls, oxides: Sequence[str], amounts: Floats, values: Floats) -> SimulatedGlasses:
         """Gather the runs of each composition, and sort, so that their order does not matter."""
         runs: dict[Composition, list[list[float]]] = {}
         for row, value in zip(amounts.tolist(), values.tolist(), strict=True):
@@ -32,7 +32,7 @@ class Glasses:
         return cls(tuple(compositions), tuple(np.array(sorted(runs[x])) for x in compositions))
 
     @classmethod
-    def from_table(cls, runs: pd.DataFrame, split: str) -> Glasses:
+    def from_table(cls, runs: pd.DataFrame, split: str) -> SimulatedGlasses:
         """Those of one split of a `load_dataset` table."""
         from mdgen.dataset.tables import oxide_columns
 
@@ -62,13 +62,13 @@ class Glasses:
         rows = [[glass.get(oxide, 0.0) for oxide in oxides] for glass in self.compositions]
         return np.reshape(rows, (len(self), len(oxides)))
 
-    def where(self, keep: Iterable[bool]) -> Glasses:
+    def where(self, keep: Iterable[bool]) -> SimulatedGlasses:
         """Those for which `keep` is true."""
         return self.take(np.flatnonzero(list(keep)))
 
-    def take(self, rows: Integers) -> Glasses:
+    def take(self, rows: Integers) -> SimulatedGlasses:
         """Those at these places, which may repeat."""
-        return Glasses(
+        return SimulatedGlasses(
             tuple(self.compositions[row] for row in rows), tuple(self.runs[row] for row in rows)
         )
 

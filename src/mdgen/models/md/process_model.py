@@ -6,9 +6,9 @@ from typing import ClassVar
 
 import numpy as np
 
-from mdgen.learn.process_posterior import Posterior, Process
+from mdgen.learn.process_posterior import FittedProcess, Posterior
 from mdgen.models.amounts import in_range
-from mdgen.models.md.features import Features
+from mdgen.models.md.features import ProcessFeatures
 from mdgen.models.model import PROPERTIES, SimulationModel, with_young_and_poisson
 from mdgen.units import Floats
 
@@ -31,8 +31,8 @@ class ProcessModel(SimulationModel):
 
     KIND: ClassVar[str] = "gaussian-process"
 
-    features: Features
-    processes: tuple[Process, ...]
+    features: ProcessFeatures
+    processes: tuple[FittedProcess, ...]
     moduli_correlation: float
 
     @property

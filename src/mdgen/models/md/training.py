@@ -10,11 +10,11 @@ from mdgen.forcefield.potential import Potential
 from mdgen.learn.boosting import GBMLassoRegressor
 from mdgen.learn.boosting_settings import ModelSettings
 from mdgen.learn.gaussian_process import GaussianProcessRegressor
-from mdgen.learn.process_likelihood import Term
+from mdgen.learn.process_likelihood import CovarianceTerm
 from mdgen.learn.statistics import rms
 from mdgen.models.md.descriptors import descriptors
-from mdgen.models.md.features import Features
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.features import ProcessFeatures
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
 from mdgen.models.md.linear_model import LinearModel
 from mdgen.models.md.process_model import ProcessModel, from_targets, relative, to_targets
@@ -30,7 +30,9 @@ _RUN_SCATTER, _REFERENCE_ATOMS = np.array([0.0075, 0.048, 0.033]), 2100
 _PRIOR_GLASSES = 10  # with uncorrelated errors, so that a handful cannot claim a correlation of 1
 
 
-def fit_gbm_lasso(glasses: Glasses, potential: Potential, settings: ModelSettings) -> LinearModel:
+def fit_gbm_lasso(
+    glasses: SimulatedGlasses, potential: Potential, settings: ModelSettings
+) -> LinearModel:
     """One cross-validated `GBMLassoRegressor` for each property, reduced to plain arrays.
 
     Folds hold whole `held_out_groups`. With a system's other glasses to lean on, cross-validation
@@ -55,13 +57,13 @@ def fit_gbm_lasso(glasses: Glasses, potential: Potential, settings: ModelSetting
     )
 
 
-def fit_process(glasses: Glasses, atoms: float = _REFERENCE_ATOMS) -> ProcessModel:
+def fit_process(glasses: SimulatedGlasses, atoms: float = _REFERENCE_ATOMS) -> ProcessModel:
     """One `GaussianProcessRegressor` each for molar volume, ln K and ln G.
 
     `atoms` is the size of the glasses' boxes, which tells how far their runs scatter.
     """
     fractions = glasses.fractions(glasses.oxides)
-    features = Features.for_glasses(glasses.oxides, fractions)
+    features = ProcessFeatures.for_glasses(glasses.oxides, fractions)
     masses = features.atom_masses_g_mol(fractions)
     of_run = np.repeat(np.arange(len(glasses)), glasses.replicas)
     inputs, groups = features(fractions)[of_run], held_out_groups(glasses)[of_run]
@@ -104,7 +106,7 @@ def run_scatter(targets: Floats, atoms: float = _REFERENCE_ATOMS) -> Floats:
     return _RUN_SCATTER * [targets[:, 0].mean(), 1, 1] * np.sqrt(_REFERENCE_ATOMS / atoms)
 
 
-def held_out_groups(glasses: Glasses) -> np.ndarray:
+def held_out_groups(glasses: SimulatedGlasses) -> np.ndarray:
     """A label for each glass, so that holding one label out mimics predicting a new system.
 
     Systems of three or more oxides are held out whole. A binary may be all that is known of its
@@ -120,14 +122,14 @@ def held_out_groups(glasses: Glasses) -> np.ndarray:
     )
 
 
-def kernel_terms(features: Features) -> list[Term]:
+def kernel_terms(features: ProcessFeatures) -> list[CovarianceTerm]:
     """A linear law; additives whose effects drift with the network; and a smooth remainder."""
     shares, network = features.shares, list(features.network.values())
     drifting = [[features.network[name]] for name in _DRIFTING_WITH]
     return [
-        Term(linear=[shares, network]),
-        Term(linear=[shares, network], smooth=drifting),
-        Term(smooth=[[column] for column in network]),
+        CovarianceTerm(linear=[shares, network]),
+        CovarianceTerm(linear=[shares, network], smooth=drifting),
+        CovarianceTerm(smooth=[[column] for column in network]),
     ]
 
 

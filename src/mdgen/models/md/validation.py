@@ -9,7 +9,7 @@ import numpy as np
 
 from mdgen.learn.baselines import baselines
 from mdgen.learn.statistics import Z_90, bootstrap_interval, rms
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.model import PROPERTIES, Model, SimulationModel
 from mdgen.units import Floats
 
@@ -17,13 +17,13 @@ WITHIN_PERCENT = (5, 10, 20, 30)
 
 
 @dataclass(frozen=True, eq=False)
-class Predictions:
+class ComparedPredictions:
     """Glasses, and what each predictor makes of them: shape (glasses, 3) by its name.
 
     `stds` has the standard deviation of one run, for the predictors that give one.
     """
 
-    glasses: Glasses
+    glasses: SimulatedGlasses
     by_predictor: dict[str, Floats]
     stds: dict[str, Floats]
 
@@ -42,19 +42,19 @@ def scores(simulated: Floats, predicted: Floats) -> dict[str, float]:
     }
 
 
-def rmse(model: Model, glasses: Glasses) -> Floats:
+def rmse(model: Model, glasses: SimulatedGlasses) -> Floats:
     """Against MD, for each of `PROPERTIES`."""
     columns = model.predict_many(glasses.oxides, glasses.fractions(glasses.oxides), with_std=False)
     return rms(np.column_stack([columns[name] for name in PROPERTIES]) - glasses.values)
 
 
-def coverage(glasses: Glasses, predicted: Floats, stds: Floats) -> Floats:
+def coverage(glasses: SimulatedGlasses, predicted: Floats, stds: Floats) -> Floats:
     """For each property, the share of single runs that lie in their glass's 90% interval."""
     each = zip(glasses.runs, predicted, stds, strict=True)
     return np.concatenate([np.abs(runs - mean) <= Z_90 * std for runs, mean, std in each]).mean(0)
 
 
-def sampling_intervals(glasses: Glasses, predicted: Floats) -> tuple[Floats, Floats]:
+def sampling_intervals(glasses: SimulatedGlasses, predicted: Floats) -> tuple[Floats, Floats]:
     """The 95% intervals of the RMSE and of the label noise, each of shape (2, 3).
 
     They are percentiles of a seeded bootstrap over the glasses, which must all have replicas.
@@ -67,7 +67,9 @@ def sampling_intervals(glasses: Glasses, predicted: Floats) -> tuple[Floats, Flo
     )
 
 
-def predictions(models: Mapping[str, SimulationModel], glasses: Glasses) -> Predictions:
+def predictions(
+    models: Mapping[str, SimulationModel], glasses: SimulatedGlasses
+) -> ComparedPredictions:
     """What `models` make of `glasses`, and the baselines fitted to the glasses that they saw."""
     first = next(iter(models.values()))
     fractions, values, stds = glasses.fractions(first.oxides), {}, {}
@@ -79,12 +81,12 @@ def predictions(models: Mapping[str, SimulationModel], glasses: Glasses) -> Pred
             stds[name] = spread
     for name, baseline in baselines(first.training_fractions, first.training_values).items():
         values[name] = baseline(fractions)
-    return Predictions(glasses, values, stds)
+    return ComparedPredictions(glasses, values, stds)
 
 
 def compare(
-    models: Mapping[str, SimulationModel], candidates: Glasses
-) -> tuple[dict[str, Predictions], dict[str, str]]:
+    models: Mapping[str, SimulationModel], candidates: SimulatedGlasses
+) -> tuple[dict[str, ComparedPredictions], dict[str, str]]:
     """Predict the training glasses that `models` share, and the `candidates` that are a fair test.
 
     Returns
@@ -95,7 +97,9 @@ def compare(
         Why, by label: the model was trained on that glass, or never saw one of its oxides.
     """
     model = next(iter(models.values()))
-    training = Glasses.from_runs(model.oxides, model.training_fractions, model.training_values)
+    training = SimulatedGlasses.from_runs(
+        model.oxides, model.training_fractions, model.training_values
+    )
     reasons = []
     for glass, row in zip(candidates.compositions, candidates.fractions(model.oxides), strict=True):
         if unknown := [oxide for oxide in glass if oxide not in model.oxides]:
@@ -114,7 +118,7 @@ def compare(
     return splits, {glass.label: reason for glass, reason in labelled if reason}
 
 
-def summary(predicted: Predictions) -> dict[str, Any]:
+def summary(predicted: ComparedPredictions) -> dict[str, Any]:
     """`scores` and `coverage` by property and predictor: overall, and by number of oxides."""
     counts = predicted.oxide_counts
 
@@ -142,7 +146,7 @@ def summary(predicted: Predictions) -> dict[str, Any]:
     }
 
 
-def glass_by_glass(predicted: Predictions) -> list[dict[str, Any]]:
+def glass_by_glass(predicted: ComparedPredictions) -> list[dict[str, Any]]:
     """Each glass with its simulated and predicted properties."""
     sources = {"md": predicted.glasses.values, **predicted.by_predictor}
     sources |= {f"{predictor}_std": stds for predictor, stds in predicted.stds.items()}

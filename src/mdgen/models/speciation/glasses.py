@@ -16,7 +16,7 @@ _SCORED = [unit != "B3" for unit in UNITS]  # B3 only mirrors B4
 
 
 @dataclass(frozen=True)
-class Glasses:
+class GlassesWithUnits:
     """Compositions and their structural units.
 
     Attributes
@@ -33,8 +33,8 @@ class Glasses:
     def __len__(self) -> int:
         return len(self.amounts)
 
-    def __getitem__(self, rows: np.ndarray) -> Glasses:
-        return Glasses(self.amounts[rows], self.fractions[rows])
+    def __getitem__(self, rows: np.ndarray) -> GlassesWithUnits:
+        return GlassesWithUnits(self.amounts[rows], self.fractions[rows])
 
     @property
     def measured(self) -> np.ndarray:

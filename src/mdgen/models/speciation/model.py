@@ -14,7 +14,7 @@ from mdgen.files import BUNDLED
 from mdgen.models.amounts import placed_amounts
 from mdgen.models.archive import read_model, write_model
 from mdgen.models.speciation.draws import statmech_fractions
-from mdgen.models.speciation.network import Inputs, Network
+from mdgen.models.speciation.network import NetworkInputs, Perceptron
 from mdgen.models.speciation.species import (
     FORMER_OF_UNIT,
     FORMERS,
@@ -40,7 +40,7 @@ _BLOCK = 2048
 
 
 @dataclass(frozen=True)
-class Settings:
+class NetworkSettings:
     """What the search inside the training glasses chooses.
 
     Attributes
@@ -81,8 +81,8 @@ class SpeciationModel:
 
     method: str
     constants: Floats
-    networks: tuple[Network, ...]
-    settings: Settings
+    networks: tuple[Perceptron, ...]
+    settings: NetworkSettings
     training_amounts: Floats
     highest: Floats
     elements: tuple[str, ...]
@@ -158,7 +158,7 @@ def load_speciation(path: str | Path | None = None) -> SpeciationModel:
     return read_model(BUNDLED / SHIPPED_FILE if path is None else path, SpeciationModel)
 
 
-def network_inputs(method: str, amounts: Floats, statmech: Floats) -> Inputs:
+def network_inputs(method: str, amounts: Floats, statmech: Floats) -> NetworkInputs:
     """What the network of `method` is given. The three differ in nothing else."""
     shares = former_shares(amounts)[:, FORMER_OF_UNIT]
     features, logits = _COMPOSITION_SCALE * amounts, np.zeros_like(shares)
@@ -166,7 +166,7 @@ def network_inputs(method: str, amounts: Floats, statmech: Floats) -> Inputs:
         features = np.hstack([features, statmech / (shares + _TRACE_SHARE)])
     if method == "combined":
         logits = np.log(within_formers(statmech, 0) + _FLOOR)
-    return Inputs(features, logits, shares)
+    return NetworkInputs(features, logits, shares)
 
 
 def nearest_distances(amounts: Floats, others: Floats) -> Floats:

@@ -12,7 +12,7 @@ _ITERATIONS = 200
 
 
 @dataclass(frozen=True)
-class Inputs:
+class NetworkInputs:
     """What a network is given of some glasses.
 
     Attributes
@@ -29,7 +29,7 @@ class Inputs:
 
 
 @dataclass(frozen=True, eq=False)
-class Network:
+class Perceptron:
     """Hidden tanh layers, and a softmax over each former's units that is scaled to its share.
 
     Attributes
@@ -46,15 +46,15 @@ class Network:
     centre: Floats
     weights: Floats
 
-    def fractions(self, inputs: Inputs) -> Floats:
+    def fractions(self, inputs: NetworkInputs) -> Floats:
         """Fractions of all former cations, shape (glasses, units)."""
         layers = _layers(self.weights, len(self.centre), self.widths)
         return _forward(layers, inputs.features - self.centre, inputs.logits)[1] * inputs.shares
 
 
 def fit_network(
-    inputs: Inputs, fractions: Floats, widths: tuple[int, ...], penalty: float, seed: int
-) -> Network:
+    inputs: NetworkInputs, fractions: Floats, widths: tuple[int, ...], penalty: float, seed: int
+) -> Perceptron:
     """Minimise `loss_and_gradient` by L-BFGS, from random weights."""
     from scipy.optimize import minimize
 
@@ -66,7 +66,7 @@ def fit_network(
         loss_and_gradient,
         np.concatenate([layer.ravel() for layer in start]),
         args=(
-            Inputs(inputs.features - centre, inputs.logits, inputs.shares),
+            NetworkInputs(inputs.features - centre, inputs.logits, inputs.shares),
             fractions,
             widths,
             penalty,
@@ -75,11 +75,15 @@ def fit_network(
         method="L-BFGS-B",
         options={"maxiter": _ITERATIONS, "maxcor": 6},
     )
-    return Network(widths, centre, fit.x)
+    return Perceptron(widths, centre, fit.x)
 
 
 def loss_and_gradient(
-    weights: Floats, inputs: Inputs, fractions: Floats, widths: tuple[int, ...], penalty: float
+    weights: Floats,
+    inputs: NetworkInputs,
+    fractions: Floats,
+    widths: tuple[int, ...],
+    penalty: float,
 ) -> tuple[float, Floats]:
     """½ Σ (predicted - fractions)² + ½ penalty Σ weights², over the fractions that are not NaN."""
     layers = _layers(weights, inputs.features.shape[1], widths)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
-from mdgen.models.speciation.glasses import Folds, Glasses
+from mdgen.models.speciation.glasses import Folds, GlassesWithUnits
 from mdgen.models.speciation.model import SpeciationModel
 from mdgen.models.speciation.species import FORMER_OF_UNIT, former_shares, within_formers
 from mdgen.models.speciation.training import train
@@ -28,7 +28,7 @@ class HeldOut:
 
 
 def hold_out(
-    glasses: Glasses,
+    glasses: GlassesWithUnits,
     methods: Sequence[str],
     folds: Folds,
     on_fold: Callable[[], None] = lambda: None,
@@ -52,7 +52,7 @@ def extra_trees(features: Floats, fractions: Floats, others: Floats) -> Floats:
     return ExtraTreesRegressor(random_state=0).fit(features, fractions).predict(others)
 
 
-def completed(glasses: Glasses) -> Floats:
+def completed(glasses: GlassesWithUnits) -> Floats:
     """The fractions, with a former's mean speciation where it was not measured."""
     mean = within_formers(np.nansum(glasses.fractions, axis=0, keepdims=True), 0)
     filling = mean * former_shares(glasses.amounts)[:, FORMER_OF_UNIT]

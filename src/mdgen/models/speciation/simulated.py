@@ -6,7 +6,7 @@ import numpy as np
 
 from mdgen.dataset.tables import load_dataset, oxide_columns
 from mdgen.errors import InputError
-from mdgen.models.speciation.glasses import Glasses
+from mdgen.models.speciation.glasses import GlassesWithUnits
 from mdgen.models.speciation.species import (
     FORMER_OF_UNIT,
     FORMERS,
@@ -18,7 +18,7 @@ from mdgen.models.speciation.species import (
 from mdgen.units import Floats
 
 
-def simulated_glasses(path: Path) -> tuple[Glasses, list[str]]:
+def simulated_glasses(path: Path) -> tuple[GlassesWithUnits, list[str]]:
     """A dataset's runs at its base setting, and a line on each kind of run that was left out.
 
     Three-coordinated Al counts as Al4, and P with four bridging oxygens as P3.
@@ -66,4 +66,6 @@ def simulated_glasses(path: Path) -> tuple[Glasses, list[str]]:
     }
     amounts = columns(*OXIDES) / 100
     fractions = within_formers(np.column_stack([within[unit] for unit in UNITS]), 0)
-    return Glasses(amounts, fractions * former_shares(amounts)[:, FORMER_OF_UNIT]), left_out
+    return GlassesWithUnits(
+        amounts, fractions * former_shares(amounts)[:, FORMER_OF_UNIT]
+    ), left_out

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from mdgen.errors import InputError
-from mdgen.models.speciation.glasses import Glasses
+from mdgen.models.speciation.glasses import GlassesWithUnits
 from mdgen.models.speciation.species import (
     FORMER_OF_UNIT,
     FORMERS,
@@ -38,7 +38,7 @@ _PAIRS = (("B3", "B4"), ("Al4", "Al6"))
 _LARGEST_FRACTION = 1.5  # a table with more in some cell is in per cent
 
 
-def read_measured(source: Any, **options: Any) -> tuple[Glasses, list[str]]:
+def read_measured(source: Any, **options: Any) -> tuple[GlassesWithUnits, list[str]]:
     """The usable rows of a table, and a line on each row or trace that was left out.
 
     `source` and `options` go to `read_compositions`.
@@ -60,7 +60,7 @@ def read_measured(source: Any, **options: Any) -> tuple[Glasses, list[str]]:
     for row in np.flatnonzero(~amounts[:, -len(FORMERS) :].any(axis=1))[:1]:
         raise InputError(f"{table.where(row)}: it has no network former: {', '.join(FORMERS)}")
     fractions = _of_all_formers(_unit_columns(table), former_shares(amounts))
-    unmeasured = ~Glasses(amounts, fractions).measured.any(axis=1)
+    unmeasured = ~GlassesWithUnits(amounts, fractions).measured.any(axis=1)
     unsound = impossible(amounts, fractions)
     left_out = [
         f"{table.where(row)}: "
@@ -79,7 +79,7 @@ def read_measured(source: Any, **options: Any) -> tuple[Glasses, list[str]]:
     # A trace of a former passes the check on sums even if all its cells are zero.
     blank = np.isnan(fractions) | (exact @ SAME_FORMER == 0)
     exact[blank & (former_shares(amounts) > 0)[:, FORMER_OF_UNIT]] = np.nan
-    return Glasses(amounts, exact)[~unsound & ~unmeasured], left_out
+    return GlassesWithUnits(amounts, exact)[~unsound & ~unmeasured], left_out
 
 
 def _unit_named(heading: object) -> str | None:

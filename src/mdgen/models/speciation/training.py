@@ -9,9 +9,9 @@ from scipy.optimize import OptimizeResult, basinhopping
 
 from mdgen.models.speciation.draws import statmech_fractions
 from mdgen.models.speciation.enthalpies import fit_constants
-from mdgen.models.speciation.glasses import SPLITS, Glasses
+from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
 from mdgen.models.speciation.model import (
-    Settings,
+    NetworkSettings,
     SpeciationModel,
     faded,
     nearest_distances,
@@ -22,7 +22,7 @@ from mdgen.models.speciation.species import MEMBERSHIP, UNITS_OF
 from mdgen.units import Floats
 
 #: Where the search starts. The widths are the paper's best.
-FIRST_SETTINGS = Settings((13, 16), 1e-2)
+FIRST_SETTINGS = NetworkSettings((13, 16), 1e-2)
 
 _INNER_FOLDS = 5
 _NETWORKS = 5
@@ -42,7 +42,7 @@ class _Fold:
     statmech: Floats
 
 
-def train(glasses: Glasses, methods: Sequence[str]) -> dict[str, SpeciationModel]:
+def train(glasses: GlassesWithUnits, methods: Sequence[str]) -> dict[str, SpeciationModel]:
     """A model by each of `methods`, with its settings searched by cross-validation.
 
     ``provenance["search"]`` lists the settings tried and their validation RMSE in points.
@@ -58,7 +58,7 @@ def train(glasses: Glasses, methods: Sequence[str]) -> dict[str, SpeciationModel
 
     models = {}
     for method in methods:
-        settings, tried = Settings(), {}
+        settings, tried = NetworkSettings(), {}
         if method != "statmech":
             tried = _search(method, glasses, folds("random"))
             settings = min(tried, key=tried.__getitem__)
@@ -74,7 +74,9 @@ def train(glasses: Glasses, methods: Sequence[str]) -> dict[str, SpeciationModel
     return models
 
 
-def fit(glasses: Glasses, method: str, settings: Settings, constants: Floats) -> SpeciationModel:
+def fit(
+    glasses: GlassesWithUnits, method: str, settings: NetworkSettings, constants: Floats
+) -> SpeciationModel:
     """A model with the given settings and statistical mechanical constants."""
     amounts = glasses.amounts
     inputs = network_inputs(method, amounts, statmech_fractions(amounts, constants))
@@ -95,11 +97,13 @@ def fit(glasses: Glasses, method: str, settings: Settings, constants: Floats) ->
     )
 
 
-def _statmech(training: Glasses, amounts: Floats) -> Floats:
+def _statmech(training: GlassesWithUnits, amounts: Floats) -> Floats:
     return statmech_fractions(amounts, fit_constants(training.amounts, training.fractions))
 
 
-def _out_of_fold(method: str, settings: Settings, glasses: Glasses, folds: list[_Fold]) -> Floats:
+def _out_of_fold(
+    method: str, settings: NetworkSettings, glasses: GlassesWithUnits, folds: list[_Fold]
+) -> Floats:
     predicted = np.empty_like(glasses.fractions)
     for fold in folds:
         known, held_out = (
@@ -112,12 +116,14 @@ def _out_of_fold(method: str, settings: Settings, glasses: Glasses, folds: list[
     return predicted
 
 
-def _search(method: str, glasses: Glasses, folds: list[_Fold]) -> dict[Settings, float]:
+def _search(
+    method: str, glasses: GlassesWithUnits, folds: list[_Fold]
+) -> dict[NetworkSettings, float]:
     """A grid over weight decay, one over depth, and basin-hopping over the layers' widths."""
-    tried: dict[Settings, float] = {}
+    tried: dict[NetworkSettings, float] = {}
 
     def error(widths: tuple[int, ...], penalty: float) -> float:
-        settings = Settings(widths, penalty)
+        settings = NetworkSettings(widths, penalty)
         if settings not in tried:
             predicted = _out_of_fold(method, settings, glasses, folds)
             tried[settings] = glasses.rmse_points(predicted)
@@ -140,7 +146,9 @@ def _stay(cost: Callable[[Floats], float], start: Floats, **_: object) -> Optimi
     return OptimizeResult(x=start, fun=cost(start), success=True)
 
 
-def _best_reach(settings: Settings, glasses: Glasses, splits: list[list[_Fold]]) -> float:
+def _best_reach(
+    settings: NetworkSettings, glasses: GlassesWithUnits, splits: list[list[_Fold]]
+) -> float:
     """The reach with the lowest geometric mean of the errors on random and on unseen systems."""
     errors = np.ones(len(_REACHES))
     for folds in filter(None, splits):

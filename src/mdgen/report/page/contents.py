@@ -57,7 +57,7 @@ _ENOUGH_REPLICAS = 4
 
 
 @dataclass(frozen=True, eq=False)
-class Contents:
+class DatasetContents:
     """The tables of `load_dataset` and `load_failures`, with mixed rows allowed."""
 
     runs: pd.DataFrame

@@ -20,7 +20,7 @@ from mdgen.report.page.blocks import (
     formula,
     number,
 )  # fmt: skip
-from mdgen.report.page.contents import Contents, part_shown, thinned
+from mdgen.report.page.contents import DatasetContents, part_shown, thinned
 from mdgen.units import BOLTZMANN_EV_K
 
 _MOST_POINTS = 400
@@ -36,7 +36,7 @@ class Example(NamedTuple):
     structure: Structure | None
 
 
-def example_rows(contents: Contents) -> list[int]:
+def example_rows(contents: DatasetContents) -> list[int]:
     """Rows of `contents.runs`: the richest in the main oxide, then each the least like the rest."""
     runs = contents.runs[contents.is_base(contents.runs)].drop_duplicates("nominal_composition")
     amounts = np.sqrt(runs[contents.oxides].to_numpy())
@@ -100,7 +100,7 @@ def _enthalpy_chart(cooling: Cooling, colour: int) -> Chart:
     return Chart("Temperature, K", "Enthalpy, meV per atom", series, title)
 
 
-def structure_section(contents: Contents, examples: list[Example]) -> list[Block]:
+def structure_section(contents: DatasetContents, examples: list[Example]) -> list[Block]:
     glasses = contents.glasses
     blocks: list[Block] = [
         f"The formers are {', '.join(FORMERS)}. An oxygen bridges if it binds two or more of them, "

@@ -22,7 +22,7 @@ from mdgen.report.page.contents import (
     DENSITY,
     SHEAR,
     YOUNG,
-    Contents,
+    DatasetContents,
     Quantity,
     part_shown,
     thinned,
@@ -34,7 +34,7 @@ _MOST_MAPS, _MOST_ON_A_MAP, _MOST_ON_ALL_MAPS = 30, 1000, 1500
 _FAMILIES = {1: "R₂O", 2: "RO", 3: "R₂O₃", 4: "RO₂"}
 
 
-def ranges_section(contents: Contents) -> list[Block]:
+def ranges_section(contents: DatasetContents) -> list[Block]:
     glasses, base, rows = contents.glasses, contents.base, []
     blocks: list[Block] = [
         f"Simulated with the potential {base['potential']} and the protocol {base['protocol']}. "
@@ -68,7 +68,7 @@ def ranges_section(contents: Contents) -> list[Block]:
     return [*blocks, Table(header, rows, 3), Charts(charts), *note]
 
 
-def binaries_section(contents: Contents) -> list[Block]:
+def binaries_section(contents: DatasetContents) -> list[Block]:
     """Each binary with two or more glasses, grouped by the valence of the added oxide."""
     glasses, families = contents.glasses, defaultdict(list)
     systems = [
@@ -102,7 +102,7 @@ def binaries_section(contents: Contents) -> list[Block]:
     return [bars, Tabs(panels), *notes]
 
 
-def _curves(contents: Contents, systems: list[tuple[str, str]]) -> Charts:
+def _curves(contents: DatasetContents, systems: list[tuple[str, str]]) -> Charts:
     curves = {
         added: thinned(
             _within(contents.glasses, (host, added)).sort_values(added), _MOST_ON_A_CURVE
@@ -124,7 +124,7 @@ def _curves(contents: Contents, systems: list[tuple[str, str]]) -> Charts:
     return Charts(charts)
 
 
-def ternaries_section(contents: Contents) -> list[Block]:
+def ternaries_section(contents: DatasetContents) -> list[Block]:
     """Each ternary with a training glass or two others inside it, and three glasses in all."""
     glasses, failures = contents.glasses, contents.failures[contents.is_base(contents.failures)]
     failures = failures[~failures["composition"].isin(glasses["composition"])]
@@ -169,7 +169,7 @@ def ternaries_section(contents: Contents) -> list[Block]:
     ]
 
 
-def table_section(contents: Contents) -> list[Block]:
+def table_section(contents: DatasetContents) -> list[Block]:
     glasses, quantities = contents.glasses, contents.quantities
     if len(glasses) == 1:
         return []
@@ -191,7 +191,7 @@ def _cell(glass: pd.Series | dict, quantity: Quantity) -> str:
 
 
 def _systems(
-    contents: Contents, size: int, glasses: pd.DataFrame | None = None
+    contents: DatasetContents, size: int, glasses: pd.DataFrame | None = None
 ) -> dict[tuple[str, ...], int]:
     """How many glasses have just each set of so many oxides, the commonest set first."""
     present = (contents.glasses if glasses is None else glasses)[contents.oxides].to_numpy() > 0

@@ -10,7 +10,7 @@ import pandas as pd
 from mdgen.dataset.variants import Origin
 from mdgen.report.labels import counted
 from mdgen.report.page.blocks import Block, Heading, Listing, Table, formula, number
-from mdgen.report.page.contents import Contents, part_shown
+from mdgen.report.page.contents import DatasetContents, part_shown
 from mdgen.simulate.protocol import Protocol
 
 _MOST_LISTED = 200
@@ -38,7 +38,7 @@ def problem_runs(failures: pd.DataFrame, missing: Sequence[Mapping[str, Any]]) -
     return problems.sort_values("state", key=lambda state: state != "failed", kind="stable")
 
 
-def headline(contents: Contents, problems: pd.DataFrame) -> dict[str, str]:
+def headline(contents: DatasetContents, problems: pd.DataFrame) -> dict[str, str]:
     """The figures at the top of the page, by their captions."""
     runs, failed = contents.runs, int((problems["state"] == "failed").sum())
     seconds = runs["md_seconds"].sum()
@@ -51,7 +51,7 @@ def headline(contents: Contents, problems: pd.DataFrame) -> dict[str, str]:
     }
 
 
-def runs_section(contents: Contents, problems: pd.DataFrame) -> list[Block]:
+def runs_section(contents: DatasetContents, problems: pd.DataFrame) -> list[Block]:
     runs, rows = contents.runs, []
     good = dict(list(runs.groupby(["variant", "split"], sort=False)))
     states = Counter(zip(problems["variant"], problems["split"], problems["state"], strict=True))

@@ -6,14 +6,14 @@ import pandas as pd
 from mdgen.dataset.rows import BASE
 from mdgen.dataset.variants import VARIANTS
 from mdgen.report.page.blocks import Block, Chart, Charts, Series, Table, Tabs, number
-from mdgen.report.page.contents import NETWORK, QUANTITIES, Contents, Quantity, part_shown
+from mdgen.report.page.contents import NETWORK, QUANTITIES, DatasetContents, Quantity, part_shown
 
 _AXES = {"potential": "Potential", "cooling_rate_K_per_ps": "Cooling rate, K/ps", "atoms": "Atoms"}
 _DRAWN = QUANTITIES + NETWORK
 _MOST_CURVES, _MOST_SETTINGS = 8, 200
 
 
-def sweep_section(contents: Contents) -> list[Block]:
+def sweep_section(contents: DatasetContents) -> list[Block]:
     """Empty unless some runs have another setting than the base."""
     glasses = contents.all_glasses
     if len(glasses) == len(contents.glasses):
@@ -44,7 +44,7 @@ def sweep_section(contents: Contents) -> list[Block]:
     ]
 
 
-def _settings(contents: Contents, glasses: pd.DataFrame) -> list[str]:
+def _settings(contents: DatasetContents, glasses: pd.DataFrame) -> list[str]:
     """A sweep's label, like ``potential=shik,atoms=700``; merged rows get one of that form."""
     return [
         row["variant"]
@@ -64,7 +64,7 @@ def _change(swept: pd.DataFrame, base: pd.DataFrame, quantity: Quantity) -> str:
     return sign + number(changes.mean(), quantity.digits, error)
 
 
-def _along(contents: Contents, glasses: pd.DataFrame, axis: str) -> list[Block]:
+def _along(contents: DatasetContents, glasses: pd.DataFrame, axis: str) -> list[Block]:
     """Each quantity against one axis, with a curve for each glass and setting of the other axes."""
     rest = glasses["setting"].str.replace(f"(^|,){axis}=[^,]*", "", regex=True).str.strip(",")
     if (rest == glasses["setting"]).all():

@@ -12,10 +12,10 @@ from mdgen.errors import InputError
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.measure.structure.analysis import measure_structure
 from mdgen.measure.structure.cooling import measure_cooling
-from mdgen.models.md.glasses import Glasses
+from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.report.page import examples, properties, runs
 from mdgen.report.page.blocks import Block, formula
-from mdgen.report.page.contents import Contents
+from mdgen.report.page.contents import DatasetContents
 from mdgen.report.page.models import models_section
 from mdgen.report.page.render import render_page
 from mdgen.report.page.sweep import sweep_section
@@ -55,7 +55,7 @@ def write_report(
     out = dataset.with_name("report.html") if out is None else user_path(out)
     inputs = [dataset] if validation is None else [dataset, user_path(validation)]
     check_target(out, inputs, force)
-    contents = Contents(load_dataset(dataset, allow_mixed=True), load_failures(dataset))
+    contents = DatasetContents(load_dataset(dataset, allow_mixed=True), load_failures(dataset))
     problems = runs.problem_runs(contents.failures, missing)
     sections = {"Runs": runs.runs_section(contents, problems)}
     if len(contents.runs):
@@ -81,7 +81,7 @@ def write_report(
     return out
 
 
-def _examples(dataset: Path, contents: Contents) -> list[examples.Example]:
+def _examples(dataset: Path, contents: DatasetContents) -> list[examples.Example]:
     chosen, atoms = [], 0
     with DatasetFile(dataset) as file:
         for index in examples.example_rows(contents):
@@ -99,7 +99,7 @@ def _examples(dataset: Path, contents: Contents) -> list[examples.Example]:
     return chosen
 
 
-def _models(validation: Path, contents: Contents) -> list[Block]:
+def _models(validation: Path, contents: DatasetContents) -> list[Block]:
     try:
         report = json.loads(validation.read_bytes())
         section = models_section(report)
@@ -109,7 +109,9 @@ def _models(validation: Path, contents: Contents) -> list[Block]:
             f"{validation} is no validation.json of this release ({type(error).__name__}: {error})"
         ) from None
     # Labelled as the scores are, or a tie in the last digit could round the other way.
-    splits = (Glasses.from_table(contents.runs, split) for split in ("train", "validation"))
+    splits = (
+        SimulatedGlasses.from_table(contents.runs, split) for split in ("train", "validation")
+    )
     if foreign := scored - {glass.label for each in splits for glass in each.compositions}:
         raise InputError(f"{validation} is another dataset's: this one has no {min(foreign)}")
     return section
