@@ -1,15 +1,10 @@
 """The study's folds and its page, on a thinned SciGlass."""
 
-import shutil
-
 import pytest
 
 from mdgen.experiments.sciglass import load_sciglass
-from mdgen.files import BUNDLED
 from mdgen.models.model import load_model
-from mdgen.report.markdown import rewrite_blocks
-from studies.calibrated import study
-from studies.calibrated.page import page_blocks
+from studies.calibrated import jobs, study
 from studies.hu2020.domain import in_domain
 
 
@@ -40,7 +35,9 @@ def test_a_publications_own_values_never_reach_its_predictions(model, some, fold
         assert name == "md" or not table.equals(folds[name])
 
 
-def test_the_study_scores_every_row_and_fills_the_page(model, some, folds, tmp_path):
+def test_the_study_scores_every_row_and_fills_the_page(
+    some, folds, copied_page, drawn, tmp_path, monkeypatch
+):
     scored = study.summary(some, folds)
     young = scored["young_GPa"]
     misses = (folds["calibrated"]["young_GPa"] - some["young_GPa"]).abs()
@@ -52,7 +49,15 @@ def test_the_study_scores_every_row_and_fills_the_page(model, some, folds, tmp_p
         < young["md"]["median_error"]
     )
     assert 0.8 < young["calibrated"]["coverage_90"] < 0.97
-    parts = dict.fromkeys(("domain", "all", "in_range", "out_of_range", "simple", "few"), scored)
-    page = shutil.copyfile(BUNDLED / "studies/calibrated/README.md", tmp_path / "page.md")
-    rewrite_blocks(page, page_blocks(parts | {"md_glasses": 7, "md_weights": model.md_weights}))
+
+    page, files = copied_page(jobs), (tmp_path / "scores.json", tmp_path / "held-out.csv")
+    monkeypatch.setattr(jobs, "load_sciglass", lambda: some.reset_index(drop=True))
+    renumbered = {
+        name: table.loc[some.index].reset_index(drop=True) for name, table in folds.items()
+    }
+    for test in ("by_publication", "from_simple_glasses", "from_few_publications"):
+        monkeypatch.setattr(study, test, lambda md, measured: renumbered)
+    jobs.write_scores(*files)
+    jobs.write_page(*files)
+    assert drawn() == {"parity"}
     assert f"| Test rows | {len(some)} |" in page.read_text()

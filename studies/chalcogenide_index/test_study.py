@@ -1,14 +1,13 @@
 """The splits of the study, and its tables."""
 
-import json
-
 import numpy as np
 import pytest
 
 from mdgen.learn.tree_stack import TreeStackRegressor
 from mdgen.models.chalcogenides.glasses import nd_glasses, numbered, without_extremes
-from studies.chalcogenide_index import study
-from studies.chalcogenide_index.page import index_figures, index_tables
+from studies.chalcogenide_index import jobs, study
+from studies.chalcogenide_index.page import index_figures
+from studies.common.jobs import read_json, write_timed_result
 
 
 def test_the_papers_filters_and_statistics(measured):
@@ -42,15 +41,21 @@ def test_the_indices_of_test_glasses_change_no_prediction(few):
         np.testing.assert_equal(before[key], after[key])
 
 
-def test_a_small_study_from_its_splits_to_its_tables(few):
+def test_a_small_study_from_its_splits_to_its_page(few, copied_page, drawn, tmp_path):
     few = few.assign(Si=0.0)  # for the films
     stack = TreeStackRegressor(study.PAPERS_MEMBERS, trials=1, folds=2)
-    jobs = [study.study_split(few, kind, 0, stack) for kind in ("random", "publication")]
-    jobs.append(study.study_split(few, "films", 0, stack))
-    jobs = json.loads(json.dumps(jobs, default=lambda array: array.tolist()))
+    splits = [study.study_split(few, kind, 0, stack) for kind in ("random", "publication")]
+    splits.append(study.study_split(few, "films", 0, stack))
+    files = [tmp_path / f"{number}.json" for number in range(3)]
+    for file, split in zip(files, splits, strict=True):
+        write_timed_result(file, split)
+    splits = [read_json(file) for file in files]
+    page = copied_page(jobs)
+    jobs.write_page(*files)
+    assert drawn() == {"parity", "shap", "dependence"}
     assert all(len(member.columns) <= 30 for member in stack.members_.values())
-    measured, found = np.array(jobs[0]["measured"]), jobs[0]["predictions"]["Gaussian process"]
+    measured, found = np.array(splits[0]["measured"]), splits[0]["predictions"]["Gaussian process"]
     r2 = 1 - np.mean((measured - found) ** 2) / measured.var()
     assert r2 > 0.5
-    assert f"| Gaussian process |  | {r2:.3f} ±" in index_tables(jobs)["index-scores"]
-    assert len(index_figures(jobs)["parity"].axes[2].lines[1].get_xdata()) == 24
+    assert f"| Gaussian process |  | {r2:.3f} ±" in page.read_text()
+    assert len(index_figures(splits)["parity"].axes[2].lines[1].get_xdata()) == 24

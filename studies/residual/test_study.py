@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -6,11 +5,11 @@ import pandas as pd
 import pytest
 
 from mdgen.experiments.sciglass import load_sciglass
-from mdgen.files import BUNDLED
-from mdgen.report.markdown import rewrite_blocks
+from studies.common.jobs import write_json
 from studies.common.quadratic import quadratic_ridge
+from studies.residual import jobs
 from studies.residual.chemistry import four_descriptors
-from studies.residual.page import errors_figure, page_blocks
+from studies.residual.page import errors_figure
 from studies.residual.samples import EXTRAPOLATED_OXIDES, clean, split
 from studies.residual.study import METHODS, evaluate, search
 
@@ -74,9 +73,12 @@ def test_the_search_needs_no_test_row(samples):
     assert set(search(blind, trials=1)) == {method.tuned_as for method in METHODS.values()}
 
 
-def test_the_page_takes_every_table(outcome, tmp_path):
-    page = shutil.copyfile(BUNDLED / "studies/residual/README.md", tmp_path / "page.md")
-    rewrite_blocks(page, page_blocks(outcome.scores))
+def test_the_page_takes_every_table(outcome, copied_page, drawn, tmp_path, monkeypatch):
+    page = copied_page(jobs)
+    monkeypatch.setattr(jobs, "evaluate", lambda samples, settings: outcome)
+    write_json(tmp_path / "settings.json", UNTUNED)
+    jobs.write_page(tmp_path / "scores.json", tmp_path / "settings.json")
+    assert drawn() == {"shap", "errors"}
     assert (
         f"| GBM | 0.910 / - / - | {outcome.scores['test']['unfiltered']['GBM']['r2']:.3f} /"
         in page.read_text()
