@@ -16,9 +16,9 @@ run: setup
 test: .venv/.dev-installed
 	$(PYTEST) $(ARGS)
 
-# Leaves out the studies too.
+# Leaves out the studies too. The workers fill the cores, so BLAS threads would only compete.
 test-quick: .venv/.dev-installed
-	$(PYTEST) --override-ini testpaths=tests -m "not slow" $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(PYTEST) --override-ini testpaths=tests -m "not slow" $(ARGS)
 
 # Tests that need PyTorch are in files named torch_test_*.py, which pytest otherwise passes over.
 test-torch: .venv/.torch-installed
