@@ -9,7 +9,7 @@ import hashlib
 import io
 import subprocess
 import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -26,7 +26,7 @@ SOURCE = "glasspy==0.4.2"
 SOURCE_SHA256 = "0b249dfd66153a33549f40d1c7ab75010ff337a432603d14c8e030e895b8a3e7"
 #: Old analyses lump traces together, as in "Al2O3+Fe2O3", and give those no mol%.
 MOST_UNCOUNTED_WT_PERCENT = 1.0
-_PROPERTIES = {"DENSITY": "density_g_cm3", "MOD_UNG": "young_GPa", "MOD_SDV": "shear_GPa"}
+PROPERTIES = {"DENSITY": "density_g_cm3", "MOD_UNG": "young_GPa", "MOD_SDV": "shear_GPa"}
 
 
 def build_sciglass_extract(out: str | Path, wheel: str | Path | None = None) -> int:
@@ -74,12 +74,15 @@ def publications(rows: pd.DataFrame) -> pd.Series:
     return rows["Author"].str.strip() + " " + rows["Year"].astype(str)
 
 
-def extract_table(wheel: Path, oxides: list[str]) -> pd.DataFrame:
-    """The glasses made of `oxides` that have a density, E or G. No value decides on a row."""
-    measured = source_table(
-        wheel, "select_SciGK", ["KOD", "GLASNO", "Author", "Year", *_PROPERTIES]
-    )
-    measured = measured.dropna(subset=list(_PROPERTIES), how="all").drop_duplicates()
+def extract_table(
+    wheel: Path, oxides: list[str], properties: Mapping[str, str] = PROPERTIES
+) -> pd.DataFrame:
+    """The glasses made of `oxides` that have any of `properties`. No value decides on a row.
+
+    `properties` gives our name for each of the source's columns.
+    """
+    measured = source_table(wheel, "select_SciGK", ["KOD", "GLASNO", "Author", "Year", *properties])
+    measured = measured.dropna(subset=list(properties), how="all").drop_duplicates()
     recipes = source_table(wheel, "select_Gcomp", ["Kod", "GlasNo", "Composition"])
     rows = measured.merge(recipes, left_on=["KOD", "GLASNO"], right_on=["Kod", "GlasNo"])
     amounts = rows["Composition"].map(lambda text: _mol_percent(text, oxides)).dropna()
@@ -92,7 +95,7 @@ def extract_table(wheel: Path, oxides: list[str]) -> pd.DataFrame:
     parts = (
         pd.DataFrame(labels),
         pd.DataFrame(amounts.tolist(), index=amounts.index, columns=oxides),
-        rows[list(_PROPERTIES)].rename(columns=_PROPERTIES),
+        rows[list(properties)].rename(columns=properties),
     )
     return pd.concat(parts, axis=1).sort_values(list(labels), ignore_index=True)
 
