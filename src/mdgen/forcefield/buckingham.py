@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from mdgen.forcefield.powers import whole_power
 from mdgen.schema import StrictModel
 from mdgen.units import Floats
 
@@ -66,6 +67,14 @@ class Buckingham(StrictModel):
             return None
         return Core(
             r, r**n * (2 * u - r * slope) / (n + 2), n, (n * u + r * slope) / (r * r * (n + 2))
+        )
+
+    def scaled(self, *, length: float, energy: float) -> Buckingham:
+        """The term whose energy at `length` times a distance is `energy` times this one's."""
+        return Buckingham(
+            A_eV=self.A_eV * energy,
+            rho_A=self.rho_A * length,
+            C_eV_A6=self.C_eV_A6 * energy * whole_power(length, 6),
         )
 
     def force_eV_A(self, r_A: Floats) -> Floats:

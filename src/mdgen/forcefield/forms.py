@@ -6,6 +6,7 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from mdgen.forcefield.buckingham import Buckingham
+from mdgen.forcefield.powers import whole_power
 from mdgen.schema import StrictModel
 from mdgen.units import Floats
 
@@ -19,8 +20,17 @@ class Morse(StrictModel):
 
     D_eV: float = Field(ge=0)
     a_per_A: float = Field(gt=0, le=10)
-    r0_A: float = Field(gt=0, le=5)
+    r0_A: float = Field(gt=0, le=8)
     C_eV_A12: float = Field(gt=0)
+
+    def scaled(self, *, length: float, energy: float) -> Morse:
+        """The term whose energy at `length` times a distance is `energy` times this one's."""
+        return Morse(
+            D_eV=self.D_eV * energy,
+            a_per_A=self.a_per_A / length,
+            r0_A=self.r0_A * length,
+            C_eV_A12=self.C_eV_A12 * energy * whole_power(length, 12),
+        )
 
     def force_eV_A(self, r_A: Floats) -> Floats:
         """-dU/dr at each distance; positive repels."""
@@ -39,6 +49,15 @@ class WalledBuckingham(StrictModel):
     B_per_A: float = Field(gt=0)
     C_eV_A6: float = Field(ge=0)
     D_eV_A24: float = Field(gt=0, le=1e12)  # more would overflow the kernel's single precision
+
+    def scaled(self, *, length: float, energy: float) -> WalledBuckingham:
+        """The term whose energy at `length` times a distance is `energy` times this one's."""
+        return WalledBuckingham(
+            A_eV=self.A_eV * energy,
+            B_per_A=self.B_per_A / length,
+            C_eV_A6=self.C_eV_A6 * energy * whole_power(length, 6),
+            D_eV_A24=self.D_eV_A24 * energy * whole_power(length, 24),
+        )
 
     def force_eV_A(self, r_A: Floats) -> Floats:
         """-dU/dr at each distance; positive repels."""

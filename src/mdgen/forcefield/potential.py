@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -18,6 +18,7 @@ from mdgen.forcefield.buckingham import Buckingham
 from mdgen.forcefield.coulomb import WolfCoulomb
 from mdgen.forcefield.field import ForceField, element_of
 from mdgen.forcefield.forms import PairForm, WrittenPairForm
+from mdgen.forcefield.trends import Trend, composition_variables, trend_factor
 from mdgen.schema import StrictModel, read_yaml, validated
 
 OXYGEN = "O"
@@ -35,6 +36,12 @@ class Species(StrictModel):
     )
     descriptor_b_prime: float | None = Field(
         default=None, gt=1, description="The descriptors' B' = exp(+r0/rho), where C = 0 gives none"
+    )
+    size_trend: Trend = Field(
+        default={}, description="Stretches the ion's term with oxygen, by the glass's composition"
+    )
+    strength_trend: Trend = Field(
+        default={}, description="Multiplies that term, and a cation's charge, likewise"
     )
 
     @field_validator("oxide")
@@ -60,6 +67,9 @@ class Potential(StrictModel):
     )
     citation: str = ""
     validity: str = Field(default="", description="Where it can be trusted")
+    protocol: str = Field(
+        default="standard", description="Its default protocol: a shipped one, or a file beside it"
+    )
     cutoff_A: float = Field(ge=4, le=16, description="Range of the short-range term")
     switch_A: float = Field(
         default=1.0, ge=0.25, le=3, description="Width over which its force fades"
@@ -107,6 +117,8 @@ class Potential(StrictModel):
             raise ValueError(f"species.{name}.charge_e: a cation needs a positive number")
         if OXYGEN not in charges_e:
             return
+        if species.strength_trend:
+            raise ValueError(f"species.{name}.strength_trend: oxygen's charge must be `neutral`")
         net_e = oxide.cations * charges_e[name] + oxide.oxygens * charges_e[OXYGEN]
         if abs(net_e) > 1e-9:
             raise ValueError(f"species.{name}.charge_e: {oxide.formula} would carry {net_e:+.4g} e")
@@ -126,6 +138,15 @@ class Potential(StrictModel):
     def pair(self, first: str, second: str) -> PairForm | None:
         """The short-range term of two species as the file gives it, if they have one."""
         return self.pairs.get(f"{first}-{second}") or self.pairs.get(f"{second}-{first}")
+
+    def oxygen_term(self, name: str) -> PairForm:
+        """The short-range term of a species with oxygen, which every species has."""
+        return self.pairs.get(f"{name}-{OXYGEN}") or self.pairs[f"{OXYGEN}-{name}"]
+
+    def changed(self, **fields: Any) -> Potential:
+        """A copy with these fields replaced, and checked like a file."""
+        kept = {name: getattr(self, name) for name in Potential.model_fields}
+        return validated(Potential, kept | fields, f"potential '{self.name}'")
 
     def species_counts[Amount: (int, float)](
         self, units: Mapping[str, Amount]
@@ -171,6 +192,17 @@ class Potential(StrictModel):
             )
         return units
 
+    def _trend_factors(
+        self, names: Iterable[str], units: Mapping[str, float]
+    ) -> Iterator[tuple[str, float, float]]:
+        """Each of these species that has a trend, with its factors of size and of strength."""
+        for name in names:
+            species = self.species[name]
+            if species.size_trend or species.strength_trend:
+                variables = composition_variables(units)
+                size = trend_factor(species.size_trend, variables)
+                yield name, size, trend_factor(species.strength_trend, variables)
+
     def force_field(self, units: Mapping[str, float]) -> ForceField:
         """The force field of a glass with these amounts of oxides."""
         counts = self.species_counts(units)
@@ -186,6 +218,11 @@ class Potential(StrictModel):
             changed = pairs[key].model_dump() | {"A_eV": self.boron_rule.repulsion_eV(units)}
             pairs[key] = validated(Buckingham, changed, f"boron_rule of '{self.name}'")
         charges_e = self.fixed_charges_e
+        for name, size, strength in self._trend_factors(names, units):
+            first, second = sorted((names.index(name), names.index(OXYGEN)))
+            pairs[first, second] = pairs[first, second].scaled(length=size, energy=strength)
+            if name != OXYGEN:
+                charges_e[name] *= strength
         if OXYGEN not in charges_e and counts.get(OXYGEN):
             cations_e = math.fsum(charges_e.get(name, 0) * counts[name] for name in names)
             charges_e[OXYGEN] = -cations_e / counts[OXYGEN]
