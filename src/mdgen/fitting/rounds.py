@@ -1,0 +1,150 @@
+"""A round of a fit: choose glasses, vary the parameters, simulate, and step."""
+
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from mdgen.errors import SimulationError
+from mdgen.fitting import selection
+from mdgen.fitting.config import Settings, Stage
+from mdgen.fitting.ions import species_name, with_ion
+from mdgen.fitting.observing import observe
+from mdgen.fitting.parameters import (
+    apply_parameters,
+    free_parameters,
+    knob_of,
+    settings_in_glass,
+)
+from mdgen.fitting.step import SMALLEST_EXPOSURE, take_step
+from mdgen.fitting.surrogate import exposure
+from mdgen.fitting.trials import Trial
+from mdgen.forcefield.potential import OXYGEN, Potential
+from mdgen.runs.recipe import Recipe
+from mdgen.schema import StrictModel
+from mdgen.simulate.protocol import Protocol
+
+_REACH_PER_JITTER = 4
+
+
+class State(StrictModel):
+    """Where a fit stands: the potential that it started from, added ions too, and its changes."""
+
+    start: Potential
+    parameters: dict[str, float]
+
+    @cached_property
+    def potential(self) -> Potential:
+        return apply_parameters(self.start, self.parameters)
+
+    def with_oxides(self, oxides: Sequence[str]) -> State:
+        """With a guess for each new oxide, modelled on the ions as they are fitted so far."""
+        guessed, models = self.potential, list(self.start.species_of_oxide)
+        for oxide in oxides:
+            if oxide not in guessed.species_of_oxide:
+                guessed = with_ion(guessed, oxide, models)
+        start = self.start.changed(
+            species=guessed.species | self.start.species, pairs=guessed.pairs | self.start.pairs
+        )
+        return State(start=start, parameters=self.parameters)
+
+
+class PlannedTrial(NamedTuple):
+    """A trial that has no result yet, and the quench that gives it one."""
+
+    trial: Trial
+    recipe: Recipe
+
+    def run(self) -> Trial:
+        """The trial with what the quench gave."""
+        outcome = observe(self.recipe)
+        if isinstance(outcome, str):
+            return self.trial.model_copy(update={"failure": outcome})
+        simulated = {name: round(value, 4) for name, value in outcome.items()}
+        return self.trial.model_copy(update={"simulated": simulated})
+
+
+class Round:
+    """Round `number`, counted from 1. All that it does follows from its arguments.
+
+    `stage.free` holds ``O`` and formulas of oxides.
+    """
+
+    def __init__(self, number: int, before: State, stage: Stage, settings: Settings) -> None:
+        self.number, self.stage, self.settings = number, stage, settings
+        self.free_oxides = [each for each in stage.free if each != OXYGEN]
+        self.state = before.with_oxides(self.free_oxides)
+        start = self.state.start
+        species = [each if each == OXYGEN else species_name(start, each) for each in stage.free]
+        self.free = free_parameters(start, species, trends=stage.trends)
+
+    def plan(self, glasses: pd.DataFrame, protocol: Protocol) -> list[PlannedTrial]:
+        """Its quenches, for a table of `distinct_glasses`."""
+        random = np.random.default_rng([self.settings.seed, self.number])
+        known = list(self.state.start.species_of_oxide)
+        glasses = selection.made_of(glasses, known)
+        chosen = [selection.find_glass(glasses, each) for each in self.settings.always]
+        # Those have nothing to teach an ion that they lack.
+        chosen = chosen if OXYGEN in self.stage.free else []
+        count = self.stage.glasses - len(chosen)
+        chosen.append(selection.draw_glasses(glasses, self.free_oxides or known, count, random))
+        oxides = selection.oxides_of(glasses)
+        planned = []
+        for row in pd.concat(chosen).to_dict("records"):
+            amounts = {oxide: row[oxide] for oxide in oxides if row[oxide]}
+            kept = {oxide: amount for oxide, amount in amounts.items() if oxide in known}
+            trial = Trial(
+                units=selection.box_units(kept, self.stage.atoms),
+                measured=selection.measured_values(amounts, row),
+                settings={},
+            )
+            planned.append(self._jittered(trial, protocol, random))
+        return planned
+
+    def _jittered(
+        self, trial: Trial, protocol: Protocol, random: np.random.Generator
+    ) -> PlannedTrial:
+        """A knob that acts on little of the glass is varied more, so that its effect shows."""
+        start, parameters = self.state.start, dict(self.state.parameters)
+
+        def share(knob: str) -> float:
+            return exposure(knob, trial.cation_shares, start)
+
+        for knob in sorted({knob_of(name) for name in self.free}):
+            if share(knob) > 0:
+                width = self.stage.jitter / math.sqrt(max(share(knob), SMALLEST_EXPOSURE))
+                parameters[knob] = parameters.get(knob, 0) + width * random.standard_normal()
+        settings = settings_in_glass(parameters, trial.variables)
+        acting = {knob: round(value, 3) for knob, value in settings.items() if share(knob) > 0}
+        potential, seed = apply_parameters(start, parameters), int(random.integers(2**62))
+        recipe = Recipe(trial.units, potential, protocol, seed, retries=0)
+        return PlannedTrial(trial.model_copy(update={"settings": acting}), recipe)
+
+    def finish(
+        self, earlier: Sequence[Trial], own: Sequence[Trial]
+    ) -> tuple[State, dict[str, float]]:
+        """The state after its step, and the estimated errors before it.
+
+        Raises
+        ------
+        SimulationError
+            If most of its own quenches failed, which leaves too little to learn from.
+        """
+        failures = [trial.failure for trial in own if trial.failure]
+        if len(failures) > len(own) / 2:
+            raise SimulationError(
+                max(failures, key=failures.count),
+                f"{len(failures)} of the {len(own)} glasses of round {self.number} failed",
+            )
+        parameters, errors = take_step(
+            [trial for trial in (*earlier, *own) if not trial.failure],
+            self.state.start,
+            self.state.parameters,
+            self.free,
+            reach=_REACH_PER_JITTER * self.stage.jitter,
+            coordination=self.settings.coordination,
+        )
+        return State(start=self.state.start, parameters=parameters), errors

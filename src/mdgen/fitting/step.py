@@ -1,0 +1,147 @@
+"""The step from one round's parameters to the next: Gauss-Newton on the surrogates."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mdgen.fitting.parameters import Parameters, expected_size, knob_of, variable_of
+from mdgen.fitting.surrogate import Glasses, estimate, tabulate
+from mdgen.fitting.targets import Miss, misses
+from mdgen.fitting.trials import Trial
+from mdgen.forcefield.potential import Potential
+from mdgen.units import Floats
+
+#: The latest trials that a surrogate learns from, for a whole glass and for one ion's structure.
+_MOST_TRIALS, _MOST_TRIALS_OF_AN_ION = 4000, 800
+_ITERATIONS = 30
+#: Less of an ion than this gives it no wider jitter, and no longer a step.
+SMALLEST_EXPOSURE = 0.08
+
+
+class _Linearised(NamedTuple):
+    """The loss is Σ weights × max(0, |errors + jacobian @ move| - allowed)² + move @ doubt @ move.
+
+    The last term is what the uncertainty of the slopes adds to the expected loss. It keeps a step
+    short along parameters whose effect is still unknown.
+    """
+
+    errors: Floats
+    allowed: Floats
+    weights: Floats
+    jacobian: Floats
+    doubt: Floats
+
+
+def take_step(
+    trials: Sequence[Trial],
+    start: Potential,
+    parameters: Parameters,
+    free: Sequence[str],
+    *,
+    reach: float,
+    coordination: Mapping[str, tuple[float, float]],
+) -> tuple[dict[str, float], dict[str, float]]:
+    """Move the `free` parameters towards the least loss.
+
+    Parameters
+    ----------
+    trials
+        All successful ones so far, oldest first.
+    reach
+        The most that a knob may move in any glass, times the root of its exposure there.
+
+    Returns
+    -------
+    All parameters after the step, and each target's estimated RMS error before it, beyond what
+    is allowed and in units of the error that matters. Such estimates flatter: trust fresh runs.
+    """
+    parameters = dict.fromkeys(free, 0.0) | dict(parameters)
+    glasses = tabulate(trials, start, parameters)
+    knob_index = np.array([glasses.knobs.index(knob_of(name)) for name in free])
+    # (trials, free): how far a knob's setting moves in each glass for a unit of each parameter.
+    variables = [variable_of(name) for name in free]
+    gearing = np.column_stack(
+        [glasses.variables[each] if each else np.ones(len(trials)) for each in variables]
+    )
+    by_target = defaultdict(list)
+    for row, trial in enumerate(trials):
+        for miss in misses(trial, start, coordination):
+            by_target[miss.target].append((row, miss))
+
+    random, parts, rms_errors = np.random.default_rng(len(trials)), [], {}
+    for target, found in sorted(by_target.items()):
+        part = _linearise(target, found, glasses, start, knob_index, gearing, random)
+        excess = _beyond(part.errors, part.allowed)
+        rms_errors[target] = float(np.sqrt(np.average(excess**2, weights=part.weights)))
+        parts.append(part)
+    *stacked, doubts = zip(*parts, strict=True)
+    errors, allowed, weights, jacobian = map(np.concatenate, stacked)
+    loss = _Linearised(errors, allowed, weights, jacobian, np.sum(doubts, axis=0))
+
+    exposures = glasses.exposures[:, knob_index]
+    leverage = gearing * np.sqrt(np.maximum(exposures, SMALLEST_EXPOSURE)) * (exposures > 0)
+    values = np.array([parameters[name] for name in free])
+    widths = np.array([expected_size(name) for name in free])
+    move = _minimise(loss, values, widths, leverage / reach, knob_index)
+    return parameters | dict(zip(free, (values + move).round(4).tolist(), strict=True)), rms_errors
+
+
+def _linearise(
+    target: str,
+    found: Sequence[tuple[int, Miss]],
+    glasses: Glasses,
+    start: Potential,
+    knob_index: np.ndarray,
+    gearing: Floats,
+    random: np.random.Generator,
+) -> _Linearised:
+    ion = target.partition(":")[0] if ":" in target else None
+    latest = found[-(_MOST_TRIALS_OF_AN_ION if ion else _MOST_TRIALS) :]
+    rows = np.array([row for row, _ in latest])
+    errors, allowed, weights, relative_noise = np.array([miss[1:] for _, miss in latest]).T
+    weights *= len(found) / len(latest)
+    fitted = estimate(glasses.rows(rows), errors, relative_noise, start, ion, random)
+
+    def by_parameter(slopes: Floats) -> Floats:
+        return slopes[:, knob_index] * gearing[rows]
+
+    # Well inside its allowed range a target does not count, so neither does doubt about it.
+    counts = weights * (abs(fitted.errors) > allowed - 1)
+    doubt = np.zeros((len(knob_index), len(knob_index)))
+    for draw in fitted.slope_doubts:
+        scaled = (by_parameter(draw) * np.sqrt(counts)[:, None])[counts > 0]
+        doubt += scaled.T @ scaled / len(fitted.slope_doubts)
+    return _Linearised(fitted.errors, allowed, weights, by_parameter(fitted.slopes), doubt)
+
+
+def _beyond(errors: Floats, allowed: Floats) -> Floats:
+    """The part of each error that lies outside of ±`allowed`."""
+    return errors - errors.clip(-allowed, allowed)
+
+
+def _minimise(
+    loss: _Linearised, values: Floats, widths: Floats, leverage: Floats, knob_index: np.ndarray
+) -> Floats:
+    """Newton's method on the loss plus Σ ((value + move) / width)², within a trust region.
+
+    A knob whose move, `leverage` @ move, passes 1 in some glass is damped more until it does not.
+    """
+    same_knob = knob_index[:, None] == knob_index
+
+    def overreach(move: Floats) -> Floats:
+        return abs((leverage * move) @ same_knob).max(axis=0)
+
+    move, damping = np.zeros(len(values)), np.full(len(values), 0.02)
+    for _ in range(_ITERATIONS):
+        excess = _beyond(loss.errors + loss.jacobian @ move, loss.allowed)
+        active = excess != 0
+        scaled = loss.jacobian[active] * np.sqrt(loss.weights[active])[:, None]
+        curvature = scaled.T @ scaled + loss.doubt + np.diag(1 / widths**2 + damping)
+        gradient = loss.jacobian.T @ (loss.weights * excess) + loss.doubt @ move
+        gradient += (values + move) / widths**2 + damping * move
+        # Half steps, since whole ones can jump to and fro across the edge of an allowed range.
+        move -= np.linalg.solve(curvature, gradient) / 2
+        damping *= np.where(overreach(move) > 1, 1.7, 1)
+    return move / np.maximum(overreach(move), 1)
