@@ -153,9 +153,9 @@ def _centred_variables(glasses: Glasses) -> list[Floats]:
 def _centre_terms(glasses: Glasses, *, per_oxide: bool) -> tuple[Floats, list[str]]:
     """A polynomial in the composition, as columns with the group of each."""
     variables, network = _centred_variables(glasses), glasses.variables
-    shared: list[Floats] = [np.ones(len(glasses.atoms)), *variables]
-    shared += [1 - network["dilution"], network["n4"]]
-    products = [a * b for i, a in enumerate(variables) for b in variables[i:]]
+    constant, purity = np.ones(len(glasses.atoms)), 1 - network["dilution"]
+    shared: list[Floats] = [constant, *variables, purity, network["n4"]]
+    products: list[Floats] = [a * b for i, a in enumerate(variables) for b in variables[i:]]
     products += [each * variables[-1] ** 2 for each in variables]
     products += [variables[0] * network["n4"], variables[0] ** 3, variables[1] ** 3]
     shares = list(3 * glasses.cation_shares.T)
