@@ -1,4 +1,8 @@
-"""The two kinds of error that mdgen raises on purpose."""
+"""The two kinds of error that mdgen raises on purpose, and how their messages name a setting."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 
 
 class InputError(ValueError):
@@ -25,3 +29,32 @@ class SimulationError(RuntimeError):
 
     def __str__(self) -> str:
         return f"{self.cause}: {self.detail}"
+
+
+#: Writes a keyword argument, and its value unless that is None, as some kind of user types it.
+type Spelling = Callable[[str, object], str]
+
+
+def as_keyword(name: str, value: object) -> str:
+    """A setting as it is typed in Python."""
+    return f"`{name}`" if value is None else f"`{name}={value!r}`"
+
+
+_spelling: ContextVar[Spelling] = ContextVar("spelling", default=as_keyword)
+
+
+def option(name: str, value: object = None) -> str:
+    """Name the keyword argument `name` in a message, in the way that the user would type it.
+
+    ``option("ignore_below", 0.5)`` gives ``ignore_below=0.5`` in Python, and
+    ``--ignore-below 0.5`` on the command line. Call it when the message is made, and not when a
+    module is imported, because only then is it known who is asking.
+    """
+    return _spelling.get()(name, value)
+
+
+@contextmanager
+def options_spelled(spelling: Spelling) -> Iterator[None]:
+    """Within this block, `option` uses `spelling`."""
+    with _spelling.set(spelling):
+        yield

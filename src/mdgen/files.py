@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 
 _PACKAGE = Path(__file__).resolve().parent
 #: Holds the Snakefile, workflow/, profiles/ and potentials/: inside a wheel, or atop a checkout.
@@ -54,4 +54,6 @@ def check_target(target: Path, inputs: Iterable[Path], force: bool) -> None:
     if not target.is_file():
         raise InputError(f"{target} exists and is not a plain file; give a file's name")
     if not force:
-        raise InputError(f"{target} exists; choose another name, or replace it with --force")
+        raise InputError(
+            f"{target} exists; choose another name, or replace it with {option('force', True)}"
+        )

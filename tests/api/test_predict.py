@@ -49,7 +49,7 @@ def test_a_result_reads_back_as_the_same_glasses(tmp_path, suffix):
     assert (again["id"][0], again["composition"][0]) == ("007", "79.29SiO2-20.71BaO")
     assert float(again["young_GPa_given"][0]) == pytest.approx(first["young_GPa"][0], abs=1e-4)
 
-    with pytest.raises(mdgen.InputError, match="--force"):
+    with pytest.raises(mdgen.InputError, match="`force=True`"):
         mdgen.predict(GLASS, out=out)
     with pytest.raises(mdgen.InputError, match="is an input"):
         mdgen.predict(out, out=out, force=True)
@@ -79,13 +79,13 @@ def test_element_formulas_and_tables_go_to_the_chalcogenide_model():
 @pytest.mark.parametrize(
     ("glasses", "options", "message"),
     [
-        (RECIPES, {}, r"row 4: it has 0.3% SO3.*--ignore-below 0.5"),
+        (RECIPES, {}, r"row 4: it has 0.3% SO3.*`ignore_below=0.5`"),
         ([GLASS, "70SiO2-30PbO"], {"ignore_below": 0.5}, "'70SiO2-30PbO': it has 30% PbO"),
         ("70SiO2-30BaO", {"structure": True}, "30% BaO"),
         ("50CaO-50MgO", {"structure": True}, "has none of SiO2"),
-        (GLASS, {"band": "infrared"}, "--band is for chalcogenides"),
+        (GLASS, {"band": "infrared"}, "`band` is for chalcogenides"),
         (GLASS, {"out": "out.json"}, "must end in .csv"),
-        (GLASS, {"ignore_below": -1}, "--ignore-below must be"),
+        (GLASS, {"ignore_below": -1}, "`ignore_below` must be"),
         ("As2Se3", {"model": "md"}, "for oxide glasses"),
         (["As2Se3", "Ge50As50"], {}, "'Ge50As50' has none of S, Se, Te"),
         ("missing.xlsx", {}, "no such file"),

@@ -100,7 +100,7 @@ def test_its_files_feed_predict_and_a_campaign(tmp_path, step):
 
     found.files["campaign"].write_text("edited")
     found.files["table"].unlink()
-    with pytest.raises(mdgen.InputError, match="--force"):
+    with pytest.raises(mdgen.InputError, match="`force=True`"):
         mdgen.screen(["CaO", "MgO"], out=tmp_path, **options)
     assert found.files["campaign"].read_text() == "edited"
     assert not found.files["table"].exists()
@@ -110,8 +110,8 @@ def test_its_files_feed_predict_and_a_campaign(tmp_path, step):
     ("options", "message"),
     [
         ({"step": 0.001}, r"612,552,501 glasses, and the limit is 50,000,000"),
-        ({"step": 0}, "--step"),
-        ({"step": float("nan")}, "--step"),
+        ({"step": 0}, "`step`"),
+        ({"step": float("nan")}, "`step`"),
         ({"min_host": 0.65}, "in mol%"),
         ({"min_host": 70, "minimum": {"SiO2": 60}}, "give one"),
         ({"minimum": {"Na2O": 40}}, "no glass on a 1 mol% grid"),
@@ -122,7 +122,7 @@ def test_its_files_feed_predict_and_a_campaign(tmp_path, step):
         ({"minimum": {"young": 80}, "maximum": {"E": 70}}, "is above"),
         ({"maximum": {"density": 1}}, r"the grid has density_g_cm3 from 2\.\d+ to"),
         ({"host": "GeO2"}, "not trained on GeO2"),
-        ({"top": 0}, "--top"),
+        ({"top": 0}, "`top`"),
     ],
 )
 def test_bad_requests(options, message):

@@ -105,7 +105,7 @@ def test_a_table_is_the_region_and_nothing_is_suggested_twice(campaign):
         (1, {"oxides": ["SiO2"]}, "needs an oxide beside"),
         (1, {"min_host": 0.65}, "from 1 to 98 mol%"),
         (1, {"oxides": "CaO-K2O-SiO2"}, "not trained on K2O"),
-        (1, {"wt": True}, "for the table of --among"),
+        (1, {"wt": True}, "for the table of `among`"),
         (1, {"max_oxides": 1}, "at least 2 oxides"),
         (1, {"model": "gbm-lasso"}, "no Gaussian process"),
         (1, {"among": ["SiO2"], "min_host": 70}, "not both"),

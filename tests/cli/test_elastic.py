@@ -48,7 +48,7 @@ def test_other_formats(quartz, tmp_path, name, format, options):
 def test_a_lammps_file_without_masses_needs_its_elements(quartz, tmp_path):
     path = tmp_path / "q.data"
     quartz.write(path, format="lammps-data", specorder=["Si", "O"])
-    with pytest.raises(mdgen.InputError, match="--elements"):
+    with pytest.raises(mdgen.InputError, match="`elements"):
         mdgen.elastic(path, potential="shik")
     result = json.loads(command(path, "--potential", "shik", "--elements", "Si,O", "--json").stdout)
     assert result["shear_GPa"] == pytest.approx(

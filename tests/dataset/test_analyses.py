@@ -84,7 +84,7 @@ def test_a_swept_box_size_is_not_pooled_unasked(make_row, saved, tmp_path):
     path, mixed = saved(*rows, allow_mixed=True), "different variants, atoms=120 and base"
     with pytest.raises(InputError, match=mixed):
         mdgen.load_dataset(path)
-    with pytest.raises(InputError, match=f"{mixed}.*--variant"):
+    with pytest.raises(InputError, match=f"{mixed}.*`variant`"):
         mdgen.export_dataset(path, tmp_path / "runs.csv")
     for join in (mdgen.merge_datasets, analyse_datasets):
         with pytest.raises(InputError, match=mixed):

@@ -63,7 +63,7 @@ def test_lammps_data_keeps_valences_charges_and_distances(rows, dataset, tmp_pat
     ("out", "options", "message"),
     [
         ("dataset.h5", {"format": "csv", "force": True}, "is an input"),
-        ("mine.csv", {}, "--force"),
+        ("mine.csv", {}, "`force=True`"),
         ("mine.csv/table.csv", {}, "folder is needed"),
         ("table.xlsx", {}, "gives no format"),
         ("table.csv", {"format": "parquet"}, "says csv"),

@@ -45,7 +45,7 @@ def test_no_input_is_replaced_and_another_file_only_by_force(make_row, saved, tm
     (tmp_path / "link").symlink_to(first)
     with pytest.raises(InputError, match="is an input"):
         merge_datasets([tmp_path / "link", second], first, force=True)
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="`force=True`"):
         merge_datasets([first], second)
     assert load_dataset(second)["seed"].tolist() == [1]
     merge_datasets([first], second, force=True)

@@ -65,5 +65,5 @@ def test_only_another_machine_excuses_a_difference(record, tmp_path, factor, els
 
 def test_a_files_lammps_arguments_are_not_used_unasked(record, tmp_path):
     engine = Engine(forces="lammps", lammps_args=("-sf", "opt"))
-    with pytest.raises(InputError, match="--trust-lammps-args"):
+    with pytest.raises(InputError, match="`trust_lammps_args=True`"):
         verified(replace(record, recipe=replace(record.recipe, engine=engine)), tmp_path)

@@ -111,7 +111,7 @@ def test_each_row_may_have_its_own_basis(read):
     [
         ("SiO2 (wt%),Na2O (mol%),CaO\n" + ROWS, r"'SiO2 \(wt%\)' says wt%, but .*Na2O.* mol%"),
         ("In wt%\n\nSiO2 mol%,Na2O,CaO\n" + ROWS, "row 1 says wt%, but .*SiO2 mol%"),
-        ("SiO2,Na2O,LOI (wt%)\n80,20,1\n", "'LOI .* mentions weight.*--wt"),
+        ("SiO2,Na2O,LOI (wt%)\n80,20,1\n", "'LOI .* mentions weight.*`wt=True`"),
         ("SiO2,Na2O,note\n80,20,\n80,20,weighed in wt%\n", "row 3 of 'note' mentions weight"),
         ("SiO2,Na2O,unit\n80,20,wt%\n80,20,\n", "row 2 mentions weight"),
         ("SiO2,Na2O\n80,20\nfrom here in wt%\n80,20\n", "row 3 mentions weight"),
@@ -122,7 +122,7 @@ def test_each_row_may_have_its_own_basis(read):
         ("SiO2,Na2O,A12O3\n80,19.8,0.2\n", "'A12O3' is nearly Al2O3"),
         ("SiO2,Na2O,K20\n80,19.8,0.2\n", "'K20' is nearly K2O"),
         ("SiO2,Na2O,TiO22\n80,19.8,0.2\n", "row 2: it has 0.2% TiO22"),
-        ("SiO2,Na2O,F\n80,19.8,0.2\n", "row 2: it has 0.2% F.*--ignore-below 0.5"),
+        ("SiO2,Na2O,F\n80,19.8,0.2\n", "row 2: it has 0.2% F.*`ignore_below=0.5`"),
         ("SiO2,Na2O,sio2\n40,20,40\n", "SiO2 is given twice"),
         ("SiO2,Na2O\n80,20\n\n70,20\n", r"glasses.csv, row 4: the amounts total 90 \(SiO2 \+ Na2O"),
         ("SiO2,Na2O\n80,20\n,1\n", "row 3: the amounts total 1 "),
@@ -141,7 +141,7 @@ def test_each_row_may_have_its_own_basis(read):
         ("SiO2,Na2O,Se,Co\n80,19.5,0.2,0.1\n", "row 2: it has 0.2% Se"),
         ("SiO2,CaO,Na2O+K2O\n80,19.1,0.7\n", r"row 2: it has 0.7% Na2O\+K2O"),
         ("SiO2,CaO,R₂O\n80,19.1,0.7\n", "row 2: it has 0.7% R₂O"),
-        ("SiO2,Na2O\n80,18.5\n", "total 98.5 .*--normalise"),
+        ("SiO2,Na2O\n80,18.5\n", "total 98.5 .*`normalise=True`"),
         ("#,SiO2,Na2O\n1,80,20\n\n#,SiO2,K2O\n2,70,30\n", "row 4: SiO2 is not a number"),
         ("Oxide,a,b\nSiO2,80,70\nNa2O,20,20\n", "column 3: the amounts total 90"),
         ("70SiO2-30Na2O!\n80SiO2-20Na2O\n", "row 1: cannot read"),
@@ -158,7 +158,7 @@ def test_what_is_wrong_or_ambiguous_is_named(read, text, message):
 
 
 def test_the_user_and_the_file_must_agree(read):
-    with pytest.raises(InputError, match=r"--wt says wt%, but .* mol%"):
+    with pytest.raises(InputError, match=r"`wt=True` says wt%, but .* mol%"):
         read("SiO2 (mol%),Na2O,CaO\n" + ROWS, wt=True)
     with pytest.raises(InputError, match="file's name mentions weight"):
         read("SiO2,Na2O,CaO\n" + ROWS, name="melts_wt.csv")
@@ -179,7 +179,7 @@ def test_rows_that_are_left_out_are_reported(read, caplog):
 
 def test_traces_are_dropped_only_on_request_and_listed(read):
     text, known = "SiO2,Na2O,SO3,Cl\n79.6,19.9,0.4,0.1\n80,20,,\n", ["SiO2", "Na2O"]
-    with pytest.raises(InputError, match=r"row 2: it has 0.4% SO3.*--ignore-below 0.5"):
+    with pytest.raises(InputError, match=r"row 2: it has 0.4% SO3.*`ignore_below=0.5`"):
         read(text, known=known, ignore_below=0.4)
     table = read(text, known=known, ignore_below=0.5)
     assert table.ignored == ["0.4% SO3, 0.1% Cl", ""]
@@ -219,7 +219,7 @@ def test_workbooks(workbook):
     assert (read.labels(), read.columns["id"]) == (MOLAR, ["007", 8])
 
     path = workbook(**{"mol%": table, "wt%": table})
-    with pytest.raises(InputError, match=r"'mol%', 'wt%'.*--sheet"):
+    with pytest.raises(InputError, match=r"'mol%', 'wt%'.*`sheet`"):
         read_compositions(path)
     assert read_compositions(path, sheet="wt%").labels() == WEIGHED
     with pytest.raises(InputError, match="sheet 'about' mentions weight"):

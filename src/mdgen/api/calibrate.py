@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.experiments.own import Measurement, read_measurements
 from mdgen.files import check_target, user_path
 from mdgen.models.amounts import placed_amounts
@@ -70,7 +70,9 @@ def calibrate(
     """
     if out is not None:
         if str(Path(out)).lower() in SHIPPED:
-            raise InputError(f"--model {out} would mean the shipped model; call the file {out}.npz")
+            raise InputError(
+                f"{option('model', str(out))} would mean the shipped model; call the file {out}.npz"
+            )
         inputs = [user_path(table)] if isinstance(table, str | Path) else []
         check_target(user_path(out), inputs, force)
     base = load_model("calibrated")

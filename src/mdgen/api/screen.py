@@ -11,7 +11,7 @@ from mdgen.api.predict import rounded
 from mdgen.campaign.shortlist import shortlist_config
 from mdgen.chemistry.composition import Composition
 from mdgen.chemistry.lattice import Lattice
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.models.model import Model, load_model
 from mdgen.models.predictor import DEFAULT_MODEL
@@ -145,12 +145,12 @@ def screen(
         For a grid that is empty or too large, or bounds that no glass meets.
     """
     if not 1 <= top <= MAX_TOP:
-        raise InputError(f"--top must be from 1 to {MAX_TOP:,}, not {top}")
+        raise InputError(f"{option('top')} must be from 1 to {MAX_TOP:,}, not {top}")
     loaded = model if isinstance(model, Model) else load_model(model)
     names = screened_oxides(oxides, host, loaded.oxides)
     bounds = read_bounds(minimum or {}, maximum or {}, names)
     lattice = checked_lattice(names, bounds, min_host, step)
-    ranked_by = property_name(rank, "--rank")
+    ranked_by = property_name(rank, "rank")
     on_properties = {name: ends for name, ends in bounds.items() if name in SCREENED}
     goal = ScreenGoal(ranked_by, (ranked_by == "density_g_cm3") != reverse, on_properties, in_range)
     files = {} if out is None else {key: user_path(out) / name for key, name in FILES.items()}

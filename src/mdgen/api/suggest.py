@@ -10,7 +10,7 @@ import numpy as np
 
 from mdgen.campaign.results import ResultsFolder
 from mdgen.chemistry.composition import Composition
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.files import check_target, user_path
 from mdgen.models.amounts import placed_amounts
 from mdgen.models.md import active_learning
@@ -81,7 +81,10 @@ def suggest(
         raise InputError(f"{model} is no Gaussian process of MD: use md, or a campaign's md.npz")
     if among is None:
         if wt or ignore_below or sheet is not None:
-            raise InputError("--wt, --ignore-below and --sheet are for the table of --among")
+            raise InputError(
+                f"{option('wt')}, {option('ignore_below')} and {option('sheet')} "
+                f"are for the table of {option('among')}"
+            )
         region = active_learning.sample_region(
             process.training_fractions,
             [process.oxides.index(name) for name in named_oxides(oxides, process.oxides)],

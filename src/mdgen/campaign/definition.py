@@ -9,7 +9,7 @@ from mdgen.campaign.config import Config, read_config
 from mdgen.campaign.glasses import PlannedGlass, build_boxes, naming
 from mdgen.campaign.sweeps import Variant, swept_runs
 from mdgen.dataset.rows import BASE
-from mdgen.errors import InputError
+from mdgen.errors import InputError, options_spelled
 from mdgen.files import user_path
 from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.runs.recipe import Recipe
@@ -119,27 +119,22 @@ def _read_tables(
     for index, spec in enumerate(getattr(config, split).tables):
         from mdgen.spreadsheets.table import read_compositions
 
-        with naming(f"{split}.tables.{index}"):
-            try:
-                table = read_compositions(
-                    folder / user_path(spec.file),
-                    wt=spec.wt,
-                    known=list(potential.species_of_oxide),
-                    ignore_below=spec.ignore_below_percent,
-                    sheet=spec.sheet,
-                )
-            except InputError as error:
-                raise InputError(_with_keys_for_options(str(error))) from None
+        with naming(f"{split}.tables.{index}"), options_spelled(_as_config_key):
+            table = read_compositions(
+                folder / user_path(spec.file),
+                wt=spec.wt,
+                known=list(potential.species_of_oxide),
+                ignore_below=spec.ignore_below_percent,
+                sheet=spec.sheet,
+            )
         tables.append(table)
     return tables
 
 
-def _with_keys_for_options(message: str) -> str:
-    """The reader advises options of the command line, which a config file has as keys."""
-    keys = {"--ignore-below": "ignore_below_percent:", "--wt": "wt: true", "--sheet": "sheet:"}
-    for option, key in keys.items():
-        message = message.replace(option, key)
-    return message
+def _as_config_key(name: str, value: object) -> str:
+    """An argument of `read_compositions` as a config file has it, such as ``wt: true``."""
+    key = "ignore_below_percent" if name == "ignore_below" else name
+    return f"{key}:" if value is None else f"{key}: {str(value).lower()}"
 
 
 def _matches(folder: Path, name: str) -> list[Path]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.units import Floats, Integers
 
 MIN_STEP_MOL_PERCENT = 0.001
@@ -35,7 +35,8 @@ class Lattice:
     ) -> None:
         if not MIN_STEP_MOL_PERCENT <= step_mol_percent <= 100:
             raise InputError(
-                f"--step must be from {MIN_STEP_MOL_PERCENT} to 100 mol%, not {step_mol_percent:g}"
+                f"{option('step')} must be from {MIN_STEP_MOL_PERCENT} to 100 mol%, "
+                f"not {step_mol_percent:g}"
             )
         self.oxides, self._step = tuple(ranges_mol_percent), step_mol_percent
         (least_host, most_host), *additives = ranges_mol_percent.values()

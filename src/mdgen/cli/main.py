@@ -8,6 +8,7 @@ import typer
 from mdgen.cli import campaign, dataset
 from mdgen.cli.calibrate import calibrate
 from mdgen.cli.elastic import elastic
+from mdgen.cli.flags import as_flag
 from mdgen.cli.predict import predict
 from mdgen.cli.quench import quench
 from mdgen.cli.report import report
@@ -15,7 +16,7 @@ from mdgen.cli.screen import screen
 from mdgen.cli.speciation import speciation
 from mdgen.cli.structure import structure
 from mdgen.cli.suggest import suggest
-from mdgen.errors import InputError, SimulationError
+from mdgen.errors import InputError, SimulationError, options_spelled
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -47,6 +48,7 @@ def _print_version(asked: bool) -> None:
 
 @app.callback()
 def mdgen(
+    context: typer.Context,
     version: Annotated[
         bool,
         typer.Option(
@@ -55,6 +57,7 @@ def mdgen(
     ] = False,
 ) -> None:
     """Melt-quench oxide glasses in LAMMPS and learn their density and elastic moduli."""
+    context.with_resource(options_spelled(as_flag))
 
 
 app.command()(quench)

@@ -9,7 +9,7 @@ import pandas as pd
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
 from mdgen.dataset.tables import load_dataset, refuse_mixed_rows, replica_means
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.runs.folder import remove_partial
 from mdgen.spreadsheets.sheets import FORMULA_START
@@ -59,7 +59,7 @@ def export_dataset(
     format = format.lower() if format else by_suffix
     if format not in FORMATS:
         unknown = f"unknown format '{format}'" if format else f"the name {out} gives no format"
-        raise InputError(f"{unknown}: choose --format from {', '.join(FORMATS)}")
+        raise InputError(f"{unknown}: choose {option('format')} from {', '.join(FORMATS)}")
     if by_suffix not in (None, format):
         raise InputError(f"the name {out} says {by_suffix}, but the format is {format}")
     tabular = format in ("csv", "parquet")
@@ -75,12 +75,11 @@ def export_dataset(
     )
     frame = _selected(frame, runs, source)
     if not allow_mixed:
-        remedy = "choose one with --{column}, or add --allow-mixed"
-        refuse_mixed_rows(frame, source, remedy)
+        refuse_mixed_rows(frame, source)
     if format == "lammps" and by_suffix and len(frame) != 1:
         raise InputError(
             f"a LAMMPS data file holds one structure, and there are {len(frame)}: "
-            f"choose one with --run, or give a folder and --format lammps"
+            f"choose one with {option('runs')}, or give a folder and {option('format', 'lammps')}"
         )
     files = [target]
     if format == "lammps" and not by_suffix:

@@ -80,16 +80,15 @@ def load_dataset(
                 raise InputError(f"{path} has no run with {column} '{label}'; it has {held}")
             frame = frame[frame[column] == label]
     if not allow_mixed:
-        remedy = "choose one with the option `{column}`, or allow mixed rows"
-        refuse_mixed_rows(frame, path, remedy)
+        refuse_mixed_rows(frame, path)
     unused = [oxide for oxide in oxide_columns(frame) if not frame[oxide].any()]
     unused += [name for name in structure_columns(frame) if frame[name].isna().all()]
     return frame.drop(columns=unused).reset_index(drop=True)
 
 
-def refuse_mixed_rows(frame: pd.DataFrame, source: object, remedy: str) -> None:
+def refuse_mixed_rows(frame: pd.DataFrame, source: object) -> None:
     """Raise an `InputError` if the rows of a `load_dataset` table must not be pooled."""
-    refuse_mixed({name: frame[name] for name in SEPARATING}, source, remedy)
+    refuse_mixed({name: frame[name] for name in SEPARATING}, source)
     if len(analyses := sorted(set(frame["analysis"]) - {""})) > 1:
         raise InputError(
             f"{source}: its structure results come from {' and '.join(analyses)}, which cannot "

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.forcefield.potential import OXYGEN, Potential
 from mdgen.simulate.protocol import Protocol
 
@@ -54,18 +54,19 @@ def method_labels(measurements: Sequence[str]) -> list[str]:
     return _labels(measurements, lambda each: each.partition("-")[0], str.__eq__)
 
 
-def refuse_mixed(columns: Mapping[str, Iterable[str]], source: object, remedy: str) -> None:
+def refuse_mixed(columns: Mapping[str, Iterable[str]], source: object, remedy: str = "") -> None:
     """Raise an `InputError` if these rows differ in one of `SEPARATING`.
 
-    ``{column}`` in `remedy` stands for the column that differs.
+    The message ends in `remedy`, or else in the advice to choose one kind of row.
     """
     for column in SEPARATING:
         labels = sorted(set(columns[column]))
         if len(labels) > 1:
             numbered = " ('#' marks other settings under one name)" * ("#" in "".join(labels))
+            choose = f"choose one with {option(column)}, or add {option('allow_mixed', True)}"
             raise InputError(
                 f"{source}: rows were made with different {column}s, {listed(labels)}"
-                f"{numbered}, and cannot be pooled; {remedy.format(column=column)}"
+                f"{numbered}, and cannot be pooled; {remedy or choose}"
             )
 
 

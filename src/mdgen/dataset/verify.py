@@ -11,7 +11,7 @@ import numpy as np
 
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.runs.analysis import analyse
 from mdgen.runs.execute import Progress, execute
 from mdgen.runs.recipe import Recipe
@@ -91,7 +91,7 @@ def _safe_recipe(record: RunRecord, trust_lammps_args: bool) -> Recipe:
     if engine.lammps_args and not trust_lammps_args:
         raise InputError(
             f"run {record.run_id} was made with the LAMMPS arguments {list(engine.lammps_args)}; "
-            f"if they are safe here, add --trust-lammps-args"
+            f"if they are safe here, add {option('trust_lammps_args', True)}"
         )
     return replace(record.recipe, engine=Engine(**engine.identity()))
 

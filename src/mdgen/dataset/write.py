@@ -13,6 +13,7 @@ from mdgen.dataset import variants
 from mdgen.dataset.analyses import AnalysisWriter
 from mdgen.dataset.container import append, create
 from mdgen.dataset.rows import BASE, Key, Row
+from mdgen.errors import option
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import Glass
 from mdgen.units import Floats
@@ -103,7 +104,9 @@ def refuse_unpoolable(rows: Iterable[Row], path: str | Path) -> None:
 
 def _refuse_mixed(runs: list[dict[str, Any]], path: str | Path) -> None:
     labels = {name: [entry[name] for entry in runs] for name in variants.SEPARATING}
-    remedy = "keep them in separate files, or allow it (--allow-mixed) to label them apart"
+    remedy = (
+        f"keep them in separate files, or add {option('allow_mixed', True)} to label them apart"
+    )
     variants.refuse_mixed(labels, path, remedy)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from mdgen.chemistry.elements import CHALCOGENS
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.models.model import SHIPPED, Model, load_model
 from mdgen.models.screening import possible_predictions
 from mdgen.spreadsheets.table import CompositionTable
@@ -46,7 +46,9 @@ class Predictor:
     def _units(self, table: CompositionTable) -> dict[str, np.ndarray]:
         from mdgen.models.speciation.species import FORMERS
 
-        _require_one_of(FORMERS, table, "so it has no network for --structure to describe")
+        _require_one_of(
+            FORMERS, table, f"so it has no network for {option('structure')} to describe"
+        )
         columns = self._speciation.predict_many(table.components, table.fractions)
         inside = columns.pop("in_training_range")
         # The units of a former that no glass has are all 0 or NaN.
@@ -58,7 +60,7 @@ class Predictor:
     @cached_property
     def _moduli(self) -> Model:
         if self.band is not None:
-            raise InputError("--band is for chalcogenides, such as Ge30As13Se57")
+            raise InputError(f"{option('band')} is for chalcogenides, such as Ge30As13Se57")
         if isinstance(self.model, Model):
             return self.model
         return load_model(DEFAULT_MODEL if self.model is None else self.model)
@@ -76,9 +78,11 @@ class Predictor:
         from mdgen.models.chalcogenides.files import load_chalcogenide_model
 
         if self.structure or self.structure_model is not None:
-            raise InputError("--structure is for oxide glasses")
+            raise InputError(f"{option('structure')} is for oxide glasses")
         if isinstance(self.model, Model) or str(self.model).lower() in SHIPPED:
-            raise InputError("that model is for oxide glasses: leave --model out for chalcogenides")
+            raise InputError(
+                f"that model is for oxide glasses: leave {option('model')} out for chalcogenides"
+            )
         return load_chalcogenide_model(self.model)
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from mdgen.chemistry.lattice import MOST_COUNTED, Lattice
 from mdgen.chemistry.oxides import parse_oxide
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.models.screening import SCREENED, SPECIFIC_MODULUS
 from mdgen.spreadsheets.cells import read_number
 from mdgen.spreadsheets.headings import MOL, component, stated_bases
@@ -22,14 +22,14 @@ _PROPERTIES |= {alias: _SHORT_NAMES[name] for alias, name in _ALIASES.items()}
 Bounds = dict[str, tuple[float, float]]
 
 
-def property_name(written: str, option: str) -> str:
-    """The column that ``young``, ``E`` or ``young_GPa`` stands for."""
+def property_name(written: str, argument: str) -> str:
+    """The column that ``young``, ``E`` or ``young_GPa`` stands for, in the keyword `argument`."""
     if name := _PROPERTIES.get(written.strip().lower()):
         return name
     names = [
         "E/density" if name == SPECIFIC_MODULUS else short for short, name in _SHORT_NAMES.items()
     ]
-    raise InputError(f"{option}: '{written}' is not one of {', '.join(names)}")
+    raise InputError(f"{option(argument)}: '{written}' is not one of {', '.join(names)}")
 
 
 def named_oxides(written: str | Sequence[str], known: Collection[str]) -> list[str]:
@@ -57,27 +57,33 @@ def read_bounds(
 ) -> Bounds:
     """The least and most of each oxide and property that is named; infinite at an open end."""
     ends: tuple[dict[str, float], dict[str, float]] = ({}, {})
-    for option, given, end in zip(("--min", "--max"), (minimum, maximum), ends, strict=True):
+    for argument, given, end in zip(("minimum", "maximum"), (minimum, maximum), ends, strict=True):
         for written, cell in given.items():
             part = component(written.strip())
-            name = part.name if part and part.kind == "oxide" else property_name(written, option)
+            name = part.name if part and part.kind == "oxide" else property_name(written, argument)
             value = read_number(cell)
             if value is None or math.isnan(value):
-                raise InputError(f"{option} {written}: '{cell}' is not a number")
+                raise InputError(f"{option(argument)} {written}: '{cell}' is not a number")
             if stated_bases(cell) - {MOL}:
-                raise InputError(f"{option} {written}={cell}: bounds on oxides are in mol%")
+                raise InputError(
+                    f"{option(argument)} {written}={cell}: bounds on oxides are in mol%"
+                )
             if name in end:
-                raise InputError(f"{option} {name} is given twice")
+                raise InputError(f"{option(argument)} {name} is given twice")
             if name not in SCREENED and name not in oxides:
-                raise InputError(f"{option} {name}: it is not among {', '.join(oxides)}")
+                raise InputError(f"{option(argument)} {name}: it is not among {', '.join(oxides)}")
             if name in oxides and not 0 <= value <= 100:
-                raise InputError(f"{option} {name} must be from 0 to 100 mol%, not {value:g}")
+                raise InputError(
+                    f"{option(argument)} {name} must be from 0 to 100 mol%, not {value:g}"
+                )
             end[name] = value
     least, most = ends
     bounds = {name: (least.get(name, -math.inf), most.get(name, math.inf)) for name in least | most}
     for name, (low, high) in bounds.items():
         if low > high:
-            raise InputError(f"--min {name}={low:g} is above --max {name}={high:g}")
+            raise InputError(
+                f"{option('minimum', {name: low})} is above {option('maximum', {name: high})}"
+            )
     return bounds
 
 
@@ -90,20 +96,27 @@ def checked_lattice(
     if min_host is None:
         min_host = least if least >= 0 else DEFAULT_MIN_HOST
     elif least >= 0 and least != min_host:
-        raise InputError(f"--min-host is {min_host:g}, but --min {host} is {least:g}: give one")
+        raise InputError(
+            f"{option('min_host')} is {min_host:g}, but {option('minimum')} {host} is {least:g}: "
+            "give one"
+        )
     if 0 < min_host < 1 or not 0 <= min_host <= 100:
-        raise InputError(f"--min-host is in mol%, so 0 or from 1 to 100, not {min_host:g}")
+        raise InputError(
+            f"{option('min_host')} is in mol%, so 0 or from 1 to 100, not {min_host:g}"
+        )
     ranges[host] = (min_host, most)
     ranges = {name: (max(low, 0), min(high, 100)) for name, (low, high) in ranges.items()}
     lattice = Lattice(ranges, step)
     if lattice.size == 0:
         listed = ", ".join(f"{name} {low:g} to {high:g}" for name, (low, high) in ranges.items())
         raise InputError(
-            f"no glass on a {step:g} mol% grid has {listed} mol%: change --min-host or a bound"
+            f"no glass on a {step:g} mol% grid has {listed} mol%: "
+            f"change {option('min_host')} or a bound"
         )
     if lattice.size > MAX_GLASSES:
         raise InputError(
             f"the grid has {'over ' * (lattice.size == MOST_COUNTED)}{lattice.size:,} glasses, and "
-            f"the limit is {MAX_GLASSES:,}: raise --step or --min-host, or add --max OXIDE=PCT"
+            f"the limit is {MAX_GLASSES:,}: raise {option('step')} or {option('min_host')}, "
+            f"or bound an oxide with {option('maximum')}"
         )
     return lattice

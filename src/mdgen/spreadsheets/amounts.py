@@ -12,7 +12,7 @@ from mdgen.chemistry.composition import is_whole
 from mdgen.chemistry.elements import formula_terms, is_element, molar_mass_g_mol, parse_elements
 from mdgen.chemistry.notation import read_amounts
 from mdgen.chemistry.oxides import parse_oxide
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.spreadsheets.cells import read_amount
 from mdgen.spreadsheets.headings import WT, AmountHeading, component
 from mdgen.units import Floats
@@ -103,7 +103,7 @@ def shares(amounts: Amounts, row_name: RowName, one_scale: bool, normalise: bool
             f"{row_name(row)}: the amounts total {totals[row]:g}{f' ({counted})' * bool(counted)}, "
             f"but must total 99 to 101 (or, in every row, 1 as fractions)"
             + f"; {others:,} more {'rows are' if others > 1 else 'row is'} off" * bool(others)
-            + ". For an analysis, predict and calibrate take --normalise"
+            + f". For an analysis, predict and calibrate take {option('normalise', True)}"
             * bool(95 <= totals[row] <= 105)
         )
     return {part: values * np.where(totals > 2, 1, 100) for part, values in amounts.items()}
@@ -148,8 +148,10 @@ def drop_traces(
 
 def _unusable(name: str, percent: Floats, row: int, known: Collection[str] | None) -> str:
     enough = math.floor(percent.max() * 10 + 1e-9) / 10 + 0.1
-    hint = ". --ignore-below 0.5 drops such traces under 0.5% and lists them in each row"
-    hint += f"; {name} would need --ignore-below {enough:g}" * (
+    hint = (
+        f". {option('ignore_below', 0.5)} drops such traces under 0.5% and lists them in each row"
+    )
+    hint += f"; {name} would need {option('ignore_below', round(float(enough), 1))}" * (
         0.55 < enough <= _MOST_TRACE_PERCENT
     )
     return (

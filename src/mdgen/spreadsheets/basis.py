@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.spreadsheets.headings import (
     ATOMIC,
     MOL,
@@ -45,7 +45,7 @@ def rows_by_weight(
         Texts that may or may not be about the amounts. If one says wt% and nothing settles the
         question, it is an error.
     """
-    claims: dict[str, str] = {WT: "--wt"} if wt else {}
+    claims: dict[str, str] = {WT: option("wt", True)} if wt else {}
     for name, part in records.parts.items():
         for basis in part.bases - ({UNKNOWN_UNIT} if wt else set()):
             if basis not in (WT, MOL) and not (elements and basis == ATOMIC):
@@ -77,7 +77,7 @@ def rows_by_weight(
             if WT in stated_bases(text):
                 raise InputError(
                     f"{place} mentions weight, but nothing says that all amounts are wt%: add "
-                    f"--wt if so, or else put mol% in the header"
+                    f"{option('wt', True)} if so, or else put mol% in the header"
                 )
     by_weight = np.full(count, WT in claims)
     by_weight[[row for row, basis in by_row.items() if basis == WT]] = True

@@ -10,7 +10,7 @@ from typing import Any
 
 from mdgen.chemistry.elements import CHALCOGENS, formula_terms, names_a_chalcogenide, parse_elements
 from mdgen.chemistry.notation import read_amounts
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.spreadsheets import sheets
 from mdgen.spreadsheets.cells import holds_number, is_blank, read_amount
 from mdgen.spreadsheets.headings import AmountHeading, component, read_heading
@@ -100,7 +100,9 @@ def _find_in_workbook(book: list[Sheet], name: str | None) -> tuple[TableLayout,
         raise InputError(NO_TABLE)
     if len(found) > 1:
         names = _listed([layout.sheet for layout in found])
-        raise InputError(f"the sheets {names} each hold compositions: choose one with --sheet")
+        raise InputError(
+            f"the sheets {names} each hold compositions: choose one with {option('sheet')}"
+        )
     return found[0], [sheet for sheet in book if sheet is not found[0].sheet]
 
 

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from mdgen.chemistry.composition import Composition
 from mdgen.chemistry.elements import names_a_chalcogenide
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.files import user_path
 from mdgen.spreadsheets import amounts
 from mdgen.spreadsheets.basis import rows_by_weight
@@ -150,7 +150,7 @@ def read_compositions(
         Names the file and the row or column of whatever is wrong, contradictory or ambiguous.
     """
     if not 0 <= ignore_below <= MAX_IGNORED_PERCENT:
-        raise InputError(f"--ignore-below must be from 0 to {MAX_IGNORED_PERCENT} (%)")
+        raise InputError(f"{option('ignore_below')} must be from 0 to {MAX_IGNORED_PERCENT} (%)")
     name = str(source) if isinstance(source, str | Path) else ""
     name = name or ("the DataFrame" if hasattr(source, "columns") else "")
     try:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mdgen.chemistry.composition import MAX_ATOMS
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 from mdgen.simulate.box import Box
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def periodic_boxes(frames: Iterable[Atoms]) -> Iterator[Box]:
         if this != formula:
             raise InputError(
                 f"frame {number} of those chosen is {this} and the first is {formula}, so they "
-                f"cannot be averaged; choose one, like --frames 0"
+                f"cannot be averaged; choose one, like {option('frames', 0)}"
             )
         yield box
     if formula is None:

@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING
 
 import numpy as np
 
-from mdgen.errors import InputError
+from mdgen.errors import InputError, option
 
 if TYPE_CHECKING:
     from ase import Atoms
@@ -52,7 +52,8 @@ def _remedy(path: Path, cause: str) -> str:
         return "of a dataset, `mdgen dataset export -o glasses.extxyz` writes the structures"
     if "atom_style" in cause:
         return "write the style in its line 'Atoms', like 'Atoms # charge'"
-    return "is it whole? If its ending does not tell the format, name it, like --format lammps-data"
+    example = option("format", "lammps-data")
+    return f"is it whole? If its ending does not tell the format, name it, like {example}"
 
 
 def _dump_frames(path: Path, index: slice) -> Iterator[Atoms]:
@@ -65,8 +66,8 @@ def _dump_frames(path: Path, index: slice) -> Iterator[Atoms]:
         for atoms in iread_lammps_dump_text(lines, index):  # type: ignore[arg-type]
             if not lines.last:
                 raise InputError(
-                    f"it ends within its last frame, after {len(atoms):,} atoms; `mdgen structure "
-                    f"--frames :-1` leaves that out"
+                    f"it ends within its last frame, after {len(atoms):,} atoms; "
+                    f"{option('frames', ':-1')} leaves that out when the structure is analysed"
                 )
             yield atoms
 
@@ -98,13 +99,16 @@ def _name_types(atoms: Atoms, elements: Sequence[str] | None) -> None:
             len(set(types)) > 1 and all(atoms.numbers == 6)
         ):
             raise InputError(
-                "it has atom types but no elements; name them in order, like --elements Si,O,Na"
+                "it has atom types but no elements; name them in order, like "
+                + option("elements", ["Si", "O", "Na"])
             )
         return
     if types is None or types.dtype.kind != "i" or types.min(initial=1) < 1:
-        raise InputError("--elements is for files whose atom types are numbered from 1")
+        raise InputError(f"{option('elements')} is for files whose atom types are numbered from 1")
     if unknown := [name for name in elements if name not in atomic_numbers]:
-        raise InputError(f"--elements: '{unknown[0]}' is no element")
+        raise InputError(f"{option('elements')}: '{unknown[0]}' is no element")
     if types.max(initial=0) > len(elements):
-        raise InputError(f"it has {types.max()} atom types, and --elements names {len(elements)}")
+        raise InputError(
+            f"it has {types.max()} atom types, and {option('elements')} names {len(elements)}"
+        )
     atoms.numbers = np.array([atomic_numbers[name] for name in elements])[types - 1]
