@@ -24,8 +24,8 @@ dependencies:
       - pandas>=3.1.2
       - periodictable>=2.1.0
       - platformdirs>=4.16.0
-      - pyarrow>=27.0.0
       - pydantic>=2.14.4
+      - pymatgen-core>=2026.12.15
       - pyyaml>=6.0.5
       - scikit-learn>=1.10.0
       - snakemake>=9.27.2,<9.28

@@ -15,18 +15,20 @@ from threadpoolctl import threadpool_limits
 from mdgen.dataset.merge import merge_datasets
 from mdgen.dataset.tables import load_dataset, oxide_columns
 from mdgen.errors import InputError
-from mdgen.experiments.sciglass import load_sciglass
-from mdgen.files import atomic_write
+from mdgen.experiments.extract import build_sciglass_extract
+from mdgen.experiments.sciglass import EXTRACT, load_sciglass
+from mdgen.files import BUNDLED, atomic_write
 from mdgen.learn.boosting_settings import ModelSettings
 from mdgen.models.archive import read_model
-from mdgen.models.calibrated.training import fit_calibrated
+from mdgen.models.calibrated.training import fit_calibrated, missing_columns
 from mdgen.models.chalcogenides.files import train_chalcogenide_model
 from mdgen.models.md.from_dataset import train_models
 from mdgen.models.md.process_model import ProcessModel
-from mdgen.models.model import LINEAR_FILE, PREDICTED, PROCESS_FILE
+from mdgen.models.model import LINEAR_FILE, PROCESS_FILE
 from mdgen.models.reference import RUNS_FILE, batches
 from mdgen.models.speciation.literature import read_literature, repaired, shipped_model
 from mdgen.models.speciation.model import SHIPPED_FILE
+from mdgen.properties import MECHANICAL
 
 CLONE = Path(__file__).resolve().parents[1]
 _LABELS = ("run_id", "composition", "split", "replica", "atoms")
@@ -45,7 +47,7 @@ def md(clone: Path = CLONE) -> None:
         merge_datasets(batches(clone), dataset, compact=True)
         train_models(dataset, "teter", ModelSettings(), folder)
         runs = load_dataset(dataset).sort_values(["split", "run_id"])
-        columns = [*_LABELS, *oxide_columns(runs), *PREDICTED]
+        columns = [*_LABELS, *oxide_columns(runs), *MECHANICAL]
         runs.to_csv(folder / RUNS_FILE, columns=columns, index=False, float_format="%.6g")
         for file in (PROCESS_FILE, LINEAR_FILE, RUNS_FILE):
             with atomic_write(clone / "models" / file) as scratch:
@@ -54,9 +56,16 @@ def md(clone: Path = CLONE) -> None:
 
 @app.command()
 def calibrated(clone: Path = CLONE) -> None:
-    """Calibrate the clone's md on all of SciGlass."""
+    """Calibrate the clone's md on all of SciGlass.
+
+    If the table of oxides or of properties has a row that the extract lacks, the extract is first
+    built again, which downloads its source.
+    """
+    extract = clone / EXTRACT.relative_to(BUNDLED)
+    if missing_columns(load_sciglass(extract)):
+        build_sciglass_extract(extract)
     simulated = read_model(clone / "models" / PROCESS_FILE, ProcessModel)
-    fit_calibrated(simulated, load_sciglass()).save(clone / "models/calibrated.npz")
+    fit_calibrated(simulated, load_sciglass(extract)).save(clone / "models/calibrated.npz")
 
 
 @app.command()

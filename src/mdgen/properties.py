@@ -1,6 +1,7 @@
 """The one table of a glass's properties: their keys, units, names and bounds.
 
-The command line, the models, the dataset and the report all read `PROPERTIES`.
+The command line, the models, the dataset and the report all read `PROPERTIES`. To teach the
+model ``calibrated`` another property, add a row and run ``python scripts/retrain.py calibrated``.
 """
 
 import math
@@ -70,6 +71,14 @@ GPA = Unit(
 NO_UNIT = Unit("", {"": Conversion()}, advice="none")
 
 
+@dataclass(frozen=True)
+class SciGlassColumn:
+    """The column of SciGlass that holds a property, and the conversion from that column's unit."""
+
+    name: str
+    conversion: Conversion = Conversion()
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Property:
     """One row of `PROPERTIES`.
@@ -92,6 +101,10 @@ class Property:
         heading also gives one of its units in brackets.
     bounds
         Every glass lies strictly between these, so a measurement outside them is a mistake.
+    sciglass
+        Where SciGlass has it. With this, the extract gets a column for it, and the model
+        ``calibrated`` learns it when it is next trained. What is learned is its logarithm, so
+        it must be positive.
     """
 
     key: str
@@ -102,6 +115,7 @@ class Property:
     headings: str
     keywords: str | None = None
     bounds: tuple[float, float] = (0, math.inf)
+    sciglass: SciGlassColumn | None = None
 
     @property
     def label_with_unit(self) -> str:
@@ -119,6 +133,7 @@ _ROWS = (
         short_names=("density", "rho"),
         headings="(?:bulk|mass|glass)?(?:densit[ye]|dens|dichte)|rho|ρ|d|specificgravity|sg",
         keywords="density",
+        sciglass=SciGlassColumn("DENSITY"),
     ),
     Property(
         key="bulk_GPa",
@@ -137,6 +152,7 @@ _ROWS = (
         short_names=("shear", "g"),
         headings=f"(?:shear|rigidity|schub|g){_MODULUS}?|{_MODULUS}ofrigidity",
         keywords="shearmodulus",
+        sciglass=SciGlassColumn("MOD_SDV"),
     ),
     Property(
         key="young_GPa",
@@ -146,6 +162,7 @@ _ROWS = (
         short_names=("young", "e"),
         headings=f"(?:youngs?|elastic|elasticity|e){_MODULUS}?|{_MODULUS}ofelasticity|ym",
         keywords="young|elasticmodulus",
+        sciglass=SciGlassColumn("MOD_UNG"),
     ),
     Property(
         key="poisson",
@@ -164,3 +181,12 @@ PROPERTIES = {row.key: row for row in _ROWS}
 SIMULATED = ("density_g_cm3", "bulk_GPa", "shear_GPa")
 #: Those three, and the two that follow from them. Every run and every model of oxides has these.
 MECHANICAL = (*SIMULATED, "young_GPa", "poisson")
+
+
+def range_key(key: str) -> str:
+    """The column that says whether a prediction of this property is in the training range.
+
+    Density and the moduli share one such column. Any other property has its own, since it was
+    measured on other glasses.
+    """
+    return "in_training_range" if key in MECHANICAL else f"{key}_in_training_range"

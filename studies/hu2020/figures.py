@@ -11,7 +11,8 @@ from mdgen.learn.statistics import Z_90
 from mdgen.models.makishima import makishima_mackenzie
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.validation import ComparedPredictions
-from mdgen.models.model import PROPERTIES, Model
+from mdgen.models.model import Model
+from mdgen.properties import SIMULATED
 from mdgen.report.labels import PROPERTY_LABELS
 from mdgen.units import Floats
 from studies.hu2020.comparison import Extension, made_of
@@ -24,7 +25,7 @@ _MEASURED_RANGES = {"density_g_cm3": (1.9, 5.6), "young_GPa": (20, 140), "shear_
 def residuals_figure(training: ComparedPredictions) -> Figure:
     """Figs. 1-3, b and d: histograms of the residuals, each with the normal curve that fits it."""
     figure = Figure(figsize=(10, 3.2), layout="constrained")
-    for column, axes in enumerate(figure.subplots(1, len(PROPERTIES))):
+    for column, axes in enumerate(figure.subplots(1, len(SIMULATED))):
         residuals = {
             name: training.by_predictor[name][:, column] - training.glasses.values[:, column]
             for name in ("gbm-lasso", "m5p", "gaussian-process")
@@ -35,7 +36,7 @@ def residuals_figure(training: ComparedPredictions) -> Figure:
             axes.hist(each, edges, color=colour, alpha=0.3, label=MODELS[name])
             peak = len(each) * (edges[1] - edges[0]) / (each.std() * np.sqrt(2 * np.pi))
             axes.plot(x, peak * np.exp(-(((x - each.mean()) / each.std()) ** 2) / 2), color=colour)
-        name, unit = PROPERTY_LABELS[PROPERTIES[column]]
+        name, unit = PROPERTY_LABELS[SIMULATED[column]]
         axes.set(title=name, xlabel=f"Model − MD, {unit}", ylabel="Training glasses")
     _legend(figure)
     return figure
@@ -58,7 +59,7 @@ def boron_figure(extension: Extension, training: SimulatedGlasses) -> Figure:
     panels = iter(figure.subplots(1, 4))
     for title, (amounts, on_line) in lines.items():
         for column in (1, 2):
-            axes, name = next(panels), PROPERTIES[column]
+            axes, name = next(panels), SIMULATED[column]
             for (label, model), colour in zip(extension.models.items(), _COLOURS, strict=True):
                 values = model.predict_many(oxides, amounts, with_std=False)[name]
                 axes.plot(amounts[:, 2], values, color=colour, label=label)

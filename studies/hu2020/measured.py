@@ -8,7 +8,8 @@ import pandas as pd
 from mdgen.learn.baselines import baselines
 from mdgen.learn.statistics import rms
 from mdgen.models.makishima import makishima_mackenzie
-from mdgen.models.model import PROPERTIES, SimulationModel, with_young_and_poisson
+from mdgen.models.model import SimulationModel, with_young_and_poisson
+from mdgen.properties import SIMULATED
 from studies.hu2020.domain import DOMAIN_OXIDES, in_domain
 
 #: The share of rows that the paper removed as outliers.
@@ -33,7 +34,7 @@ def beside_predictions(
     }
     ridge = baselines(first.training_fractions, first.training_values)["quadratic-ridge"]
     predicted["quadratic-ridge"] = with_young_and_poisson(
-        dict(zip(PROPERTIES, ridge(fractions).T, strict=True))
+        dict(zip(SIMULATED, ridge(fractions).T, strict=True))
     )
     columns = {f"{x}:{name}": predicted[x][name] for x in predicted for name in OUTLIER_SHARES}
     densities = {

@@ -9,7 +9,7 @@ from mdgen.models.md import active_learning
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_process
 from mdgen.models.md.validation import rmse
-from mdgen.models.model import PROPERTIES
+from mdgen.properties import SIMULATED
 from mdgen.units import Floats, Integers
 
 ROUNDS, REPEATS = 7, 5
@@ -51,7 +51,7 @@ def replay(
     oxides, fractions = pool.oxides, pool.fractions(pool.oxides)
     sizes = np.unique(np.geomspace(len(oxides), len(pool), ROUNDS + 1).round().astype(int))
 
-    errors = np.empty((2, REPEATS, len(sizes), len(PROPERTIES)))
+    errors = np.empty((2, REPEATS, len(sizes), len(SIMULATED)))
     errors[:, :, -1] = rmse(fit_process(pool), validation)
     for seed in range(REPEATS):
         order = np.random.default_rng(seed).permutation(len(pool))

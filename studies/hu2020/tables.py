@@ -10,7 +10,8 @@ from mdgen.models.md import validation
 from mdgen.models.md.descriptors import descriptor_names, descriptors
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.linear_model import LinearModel
-from mdgen.models.model import PROPERTIES, SimulationModel
+from mdgen.models.model import SimulationModel
+from mdgen.properties import SIMULATED
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted, in_unit
 from mdgen.report.markdown import markdown_table
 from mdgen.units import Floats
@@ -47,7 +48,7 @@ _PAPER_MAKISHIMA = {"Y2O3": ("10.16", "13.39", "22.42"), "ZrO2": ("6.69", "10.55
 
 
 def _cells(values: Iterable[float]) -> list[str]:
-    return [in_unit(name, value) for name, value in zip(PROPERTIES, values, strict=True)]
+    return [in_unit(name, value) for name, value in zip(SIMULATED, values, strict=True)]
 
 
 def _joined(values: Iterable[float]) -> str:
@@ -64,8 +65,8 @@ def model_scores(comparison: Comparison, split: str) -> str:
         return "/".join(f"{100 * scores[f'within_{x}_percent']:.0f}" for x in (5, 10, 20, 30))
 
     rows = [
-        [label, *_cells(scored[name][model]["rmse"] for name in PROPERTIES)]
-        + [within(scored[name][model]) for name in PROPERTIES]
+        [label, *_cells(scored[name][model]["rmse"] for name in SIMULATED)]
+        + [within(scored[name][model]) for name in SIMULATED]
         for model, label in MODELS.items()
     ]
     others = {f"The paper's {name}": values for name, values in _PAPER_RMSE[split].items()}
@@ -76,7 +77,7 @@ def model_scores(comparison: Comparison, split: str) -> str:
     text = markdown_table([*header, "Density within", "K within", "G within"], rows)
     if split == "training":
         return text
-    shares = [f"{scored[name]['gaussian-process']['coverage_90']:.0%}" for name in PROPERTIES]
+    shares = [f"{scored[name]['gaussian-process']['coverage_90']:.0%}" for name in SIMULATED]
     runs = counted(int(comparison.splits[split].glasses.replicas.sum()), "run", "runs")
     return (
         f"{text}\n\nThese models were trained on {len(comparison.gbm_lasso.training_values)} "
@@ -111,10 +112,10 @@ def shipped_scores(models: Mapping[str, SimulationModel], unseen: SimulatedGlass
         if len(glasses):
             predicted = validation.predictions(models, glasses)
             scored = validation.summary(predicted)["overall"]
-            cells = [_joined(scored[name][x]["rmse"] for name in PROPERTIES) for x in shown]
+            cells = [_joined(scored[name][x]["rmse"] for name in SIMULATED) for x in shown]
             biases = (predicted.by_predictor["gaussian-process"] / glasses.values - 1).mean(axis=0)
             cells.append(" / ".join(f"{bias:+.1%}" for bias in biases))
-            shares = (scored[name]["gaussian-process"]["coverage_90"] for name in PROPERTIES)
+            shares = (scored[name]["gaussian-process"]["coverage_90"] for name in SIMULATED)
             cells.append(" / ".join(f"{share:.0%}" for share in shares))
         rows.append([label, len(glasses), *cells])
     labels = [PREDICTOR_LABELS[name] for name in shown]
@@ -127,7 +128,7 @@ def selected_descriptors(model: LinearModel) -> str:
     names = descriptor_names(model.table)
     spread = descriptors(model.table, model.training_fractions).std(axis=0)
     rows = []
-    for column, name in enumerate(PROPERTIES):
+    for column, name in enumerate(SIMULATED):
         fit, sizes = model.provenance["fits"][name], np.abs(model.coefficients[:, column]) * spread
         largest = [f"`{names[x]}`" for x in np.argsort(-sizes)[:_MOST_DESCRIPTORS] if sizes[x]]
         counts = fit["iterations"], fit["descriptors_used"], _PAPER_DESCRIPTORS[column]
@@ -204,8 +205,8 @@ def controls(runs: Mapping[str, pd.DataFrame], glasses: Iterable[str]) -> str:
     rows = []
     for glass in glasses:
         for number, (setting, table) in enumerate(runs.items()):
-            own = table.loc[table["nominal_composition"] == glass, list(PROPERTIES)]
-            cells = _cells(own.mean()) if len(own) else [PENDING] * len(PROPERTIES)
+            own = table.loc[table["nominal_composition"] == glass, list(SIMULATED)]
+            cells = _cells(own.mean()) if len(own) else [PENDING] * len(SIMULATED)
             if len(own) > 1:
                 cells = [f"{a} ± {b}" for a, b in zip(cells, _cells(own.std()), strict=True)]
             rows.append(["" if number else glass, setting, len(own), *cells])

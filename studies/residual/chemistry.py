@@ -2,8 +2,12 @@
 
 import pandas as pd
 
+from mdgen.chemistry.oxide_table import OXIDES, OXYGEN_RADIUS_A, Role, oxides_with_role
 from mdgen.chemistry.oxides import parse_oxide
-from mdgen.models.cations import FORMERS, INTERMEDIATES, OXYGEN_RADIUS_A, RADII_A, RARE_EARTHS
+
+FORMERS = ("SiO2", "B2O3", "P2O5", "Al2O3")
+INTERMEDIATES = oxides_with_role(Role.INTERMEDIATE)
+RARE_EARTHS = oxides_with_role(Role.RARE_EARTH)
 
 
 def four_descriptors(mol_percent: pd.DataFrame) -> pd.DataFrame:
@@ -21,7 +25,9 @@ def four_descriptors(mol_percent: pd.DataFrame) -> pd.DataFrame:
     cations = mol_percent * [oxide.cations for oxide in oxides.values()]
     oxygens = mol_percent @ [oxide.oxygens for oxide in oxides.values()]
     others = cations.drop(columns=list(FORMERS), errors="ignore")
-    strengths = [oxides[name].valence / (RADII_A[name] + OXYGEN_RADIUS_A) ** 2 for name in others]
+    strengths = [
+        oxides[name].valence / (OXIDES[name].radius_A + OXYGEN_RADIUS_A) ** 2 for name in others
+    ]
 
     def total(*names: str) -> pd.Series:
         return mol_percent.filter(names).sum(axis=1)

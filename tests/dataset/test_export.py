@@ -1,3 +1,5 @@
+import sys
+
 import ase.io
 import numpy as np
 import pandas as pd
@@ -78,3 +80,10 @@ def test_a_refused_export_touches_nothing(dataset, tmp_path, out, options, messa
     with pytest.raises(InputError, match=message):
         export_dataset(dataset, tmp_path / out, **options)
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_without_pyarrow_parquet_names_its_extra_and_writes_nothing(dataset, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, "pyarrow", None)
+    with pytest.raises(InputError, match="needs pyarrow, which comes with mdgen's extra 'parquet'"):
+        export_dataset(dataset, tmp_path / "table.parquet")
+    assert not (tmp_path / "table.parquet").exists()

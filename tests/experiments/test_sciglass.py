@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from mdgen import InputError, load_campaign, load_potential
+from mdgen import InputError, load_campaign
+from mdgen.chemistry.oxide_table import modelled_oxides
 from mdgen.dataset.tables import oxide_columns
 from mdgen.experiments.extract import build_sciglass_extract, extract_table
 from mdgen.experiments.sciglass import EXTRACT, distances_mol_percent, load_sciglass
@@ -21,8 +22,8 @@ def measured():
     return load_sciglass()
 
 
-def test_the_extract_has_the_potentials_oxides_and_whole_rows(measured):
-    oxides = {each.oxide for each in load_potential("teter").species.values()} - {None}
+def test_the_extract_has_the_tables_oxides_and_whole_rows(measured):
+    oxides = set(modelled_oxides())
     assert set(oxide_columns(measured)) == oxides
     assert np.allclose(measured[list(oxides)].sum(axis=1), 100)
     assert measured[PROPERTIES].notna().any(axis=1).all()
@@ -86,7 +87,8 @@ def source(tmp_path):
 def test_rows_are_chosen_by_composition_and_never_by_value(source):
     table = extract_table(source, ["SiO2", "Na2O"])
     assert table["glass_id"].tolist() == [0, 1, 2]
-    assert table.iloc[0].tolist() == [7, 0, "Name A. 1990", 75, 25, 2.43, 59, 24]
+    assert table.iloc[0].tolist() == [7, 0, "Name A. 1990", 75, 25, 2.43, 24, 59]
+    assert table.loc[0, "young_GPa"] == 59
     assert table.loc[1, "young_GPa"] == 500
 
 

@@ -16,7 +16,8 @@ from mdgen.learn.process_posterior import CovarianceFunction
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_process, held_out_groups
 from mdgen.models.md.validation import coverage, predictions
-from mdgen.models.model import PROPERTIES, load_model
+from mdgen.models.model import load_model
+from mdgen.properties import SIMULATED
 
 OXIDES = ["SiO2", "Na2O", "K2O", "CaO", "Al2O3"]
 TERMS = [CovarianceTerm(linear=[[0, 1]]), CovarianceTerm(linear=[[2]], smooth=[[0], [1, 2]])]
@@ -190,7 +191,7 @@ def test_a_handful_of_glasses_gives_finite_positive_predictions(training, seed, 
     model = fit_process(few)
     amounts = np.random.default_rng(seed).dirichlet(np.ones(len(model.oxides)), 20)
     columns = model.predict_many(model.oxides, amounts)
-    for name in PROPERTIES:
+    for name in SIMULATED:
         assert (columns[name] > 0).all()
         assert (columns[f"{name}_std"] > 0).all() and np.isfinite(columns[f"{name}_std"]).all()
 
@@ -219,5 +220,5 @@ def test_replicas_overrule_a_wrong_expectation_of_the_noise(expected):
 def test_smaller_boxes_are_expected_to_scatter_more(training):
     few = training.where(np.arange(len(training)) < 4)
     small, large = (fit_process(few, atoms).provenance["fits"] for atoms in (500, 8000))
-    for name in PROPERTIES:
+    for name in SIMULATED:
         assert 2.5 < small[name]["run_noise"] / large[name]["run_noise"] < 4.5

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from matscipy.calculators.ewald import Ewald
 from matscipy.calculators.pair_potential.calculator import BeestKramerSanten, PairPotential
 from matscipy.elasticity import full_3x3x3x3_to_Voigt_6x6
-from pymatgen.analysis.elasticity import ElasticTensor
+from pymatgen.core.elasticity import ElasticTensor
 from scipy.sparse import csr_array
 from scipy.spatial.transform import Rotation
 

@@ -3,10 +3,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mdgen.chemistry.oxide_table import OXIDES
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError
 from mdgen.measure.moduli import poisson, young_GPa
-from mdgen.models.makishima import CONSTANTS, makishima_mackenzie
+from mdgen.models.makishima import makishima_mackenzie
 
 
 def test_silica_is_near_its_measured_moduli():
@@ -26,11 +27,11 @@ def test_energies_follow_from_handbook_values(
     parsed = parse_oxide(oxide)
     atomisation = parsed.cations * cation_gas_kJ_mol + parsed.oxygens * 249.2 - formation_kJ_mol
     expected = atomisation * density_g_cm3 / parsed.molar_mass_g_mol
-    assert CONSTANTS[oxide][0] == pytest.approx(expected, abs=0.1)
+    assert OXIDES[oxide].dissociation_kJ_cm3 == pytest.approx(expected, abs=0.1)
 
 
-def test_it_has_every_oxide_of_the_default_potential(teter):
-    assert {each.oxide for each in teter.species.values() if each.oxide} <= set(CONSTANTS)
+def test_it_has_every_oxide_of_teters_potential(teter):
+    assert {each.oxide for each in teter.species.values() if each.oxide} <= set(OXIDES)
     with pytest.raises(InputError, match="constants for Cs2O"):
         makishima_mackenzie(["SiO2", "Cs2O"], [[80, 20]], [3.0])
 

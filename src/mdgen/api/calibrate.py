@@ -82,7 +82,7 @@ def calibrate(
     )
     if len(read) > MOST_ROWS:
         raise InputError(f"the table has {len(read):,} rows, but the limit is {MOST_ROWS:,}")
-    columns = _columns(read)
+    columns = _columns(read, base)
     rows = np.flatnonzero(np.isfinite([each.values for each in columns.values()]).any(axis=0))
     measured = {name: each.values[rows] for name, each in columns.items()}
     given, placement = placed_amounts(read.components, read.fractions[rows], base.oxides)
@@ -136,8 +136,9 @@ def calibrate(
     return CalibrationResult(model, report)
 
 
-def _columns(table: CompositionTable) -> dict[str, Measurement]:
-    if columns := read_measurements(table):
+def _columns(table: CompositionTable, model: CalibratedModel) -> dict[str, Measurement]:
+    found = read_measurements(table)
+    if columns := {key: found[key] for key in found if key in model.properties}:
         return columns
     others = ", ".join(f"'{name}'" for name in table.other_columns[:_MOST_LISTED]) or "none"
     raise InputError(

@@ -17,12 +17,11 @@ from mdgen.models.model import Model, load_model
 from mdgen.models.predictor import DEFAULT_MODEL
 from mdgen.models.screen_request import checked_lattice, property_name, read_bounds, screened_oxides
 from mdgen.models.screening import (
-    SCREENED,
-    SPECIFIC_MODULUS,
     Columns,
     ScreenFindings,
     ScreenGoal,
     possible_predictions,
+    screened_properties,
     search_grid,
     take,
 )
@@ -148,10 +147,11 @@ def screen(
         raise InputError(f"{option('top')} must be from 1 to {MAX_TOP:,}, not {top}")
     loaded = model if isinstance(model, Model) else load_model(model)
     names = screened_oxides(oxides, host, loaded.oxides)
-    bounds = read_bounds(minimum or {}, maximum or {}, names)
+    screened = screened_properties(loaded)
+    bounds = read_bounds(minimum or {}, maximum or {}, names, screened)
     lattice = checked_lattice(names, bounds, min_host, step)
-    ranked_by = property_name(rank, "rank")
-    on_properties = {name: ends for name, ends in bounds.items() if name in SCREENED}
+    ranked_by = property_name(rank, "rank", screened)
+    on_properties = {name: ends for name, ends in bounds.items() if name in screened}
     goal = ScreenGoal(ranked_by, (ranked_by == "density_g_cm3") != reverse, on_properties, in_range)
     files = {} if out is None else {key: user_path(out) / name for key, name in FILES.items()}
     for path in files.values():
@@ -206,7 +206,7 @@ def _full(rows: Columns, lattice: Lattice, found: ScreenFindings, model: Model) 
     columns = {"composition": labels}
     for name, values in _plain(rows, lattice, found).items():
         columns[name] = values
-        if name in SCREENED and name != SPECIFIC_MODULUS:
+        if name in model.properties:
             columns[f"{name}_std"] = predicted[f"{name}_std"]
     return columns
 

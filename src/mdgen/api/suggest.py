@@ -15,8 +15,9 @@ from mdgen.files import check_target, user_path
 from mdgen.models.amounts import placed_amounts
 from mdgen.models.md import active_learning
 from mdgen.models.md.process_model import ProcessModel
-from mdgen.models.model import PROPERTIES, load_model
+from mdgen.models.model import load_model
 from mdgen.models.screen_request import named_oxides
+from mdgen.properties import SIMULATED
 from mdgen.spreadsheets.sheets import check_suffix, write_table
 from mdgen.spreadsheets.table import CompositionTable, read_compositions
 from mdgen.units import Floats
@@ -111,7 +112,7 @@ def suggest(
         "composition": [
             Composition(dict(zip(process.oxides, x, strict=True))).label for x in chosen
         ],
-        **{x: predicted[x].tolist() for name in PROPERTIES for x in (name, f"{name}_std")},
+        **{x: predicted[x].tolist() for name in SIMULATED for x in (name, f"{name}_std")},
         "variance_left": [float(left.mean()) for _, left in picks],
     }
     if ignore_below:

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections import defaultdict
 
-from ase.data import atomic_masses, atomic_numbers
+from ase.data import atomic_numbers
 
 from mdgen.chemistry.composition import check_total, is_whole
 from mdgen.chemistry.notation import read_amounts, split_basis
+from mdgen.chemistry.periodic_table import atomic_mass_amu
 from mdgen.errors import InputError
 
 CHALCOGENS = frozenset({"S", "Se", "Te"})
@@ -31,7 +32,7 @@ def formula_terms(formula: str) -> list[tuple[str, float]]:
 def molar_mass_g_mol(formula: str) -> float:
     """Of an element or a compound, from IUPAC's standard atomic weights."""
     terms = formula_terms(formula)
-    return float(sum(count * atomic_masses[atomic_numbers[symbol]] for symbol, count in terms))
+    return float(sum(count * atomic_mass_amu(symbol) for symbol, count in terms))
 
 
 def names_a_chalcogenide(text: str) -> bool:

@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 from functools import lru_cache
 
+from mdgen.chemistry.periodic_table import atomic_mass_amu
 from mdgen.errors import InputError
 
 _FORMULA = re.compile(r"([a-z]{1,2})([1-9]?)o([1-9][0-9]?)?")
@@ -35,10 +36,7 @@ class Oxide:
     @property
     def molar_mass_g_mol(self) -> float:
         """Mass of a mole of formula units, from IUPAC's standard atomic weights."""
-        from ase.data import atomic_masses, atomic_numbers
-
-        cation, oxygen = (atomic_masses[atomic_numbers[symbol]] for symbol in (self.element, "O"))
-        return float(self.cations * cation + self.oxygens * oxygen)
+        return self.cations * atomic_mass_amu(self.element) + self.oxygens * atomic_mass_amu("O")
 
 
 @lru_cache(maxsize=1024)

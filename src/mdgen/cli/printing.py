@@ -12,6 +12,8 @@ from typing import Annotated, Any
 
 import typer
 
+from mdgen.properties import PROPERTIES
+
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
 Wt = Annotated[bool, typer.Option("--wt", help="The amounts are wt%.")]
@@ -57,12 +59,18 @@ def readable(columns: Mapping[str, Any]) -> dict[str, Any]:
         if kind == "b":
             values = ["yes" if value else "NO" for value in values]
         elif kind == "f":
-            decimals = 1 if name.endswith(("_GPa", "_K", "_MJ_kg")) else 3
+            decimals = _decimals(name)
             spreads = columns.get(f"{name}_std", values * math.nan).tolist()
             pairs = zip(values.tolist(), spreads, strict=True)
             values = [_with_spread(value, spread, decimals) for value, spread in pairs]
         shown[name] = values
     return shown
+
+
+def _decimals(column: str) -> int:
+    if column in PROPERTIES:
+        return PROPERTIES[column].decimals
+    return 1 if column.endswith(("_K", "_MJ_kg")) else 3
 
 
 def _with_spread(value: float, spread: float, decimals: int) -> str:

@@ -8,9 +8,9 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from mdgen.cli.printing import AsJson, print_result, progress_bar
+from mdgen.properties import MECHANICAL
 
 _HEADING = ("composition", "atoms", "potential", "protocol", "replicas")
-_PROPERTIES = ("density_g_cm3", "bulk_GPa", "shear_GPa", "young_GPa", "poisson")
 
 
 def quench(
@@ -82,7 +82,7 @@ def _brief(result: Mapping[str, Any], out: Path | None) -> dict[str, Any]:
     brief = {key: result[key] for key in _HEADING}
     if result["nominal_composition"] != result["composition"]:
         brief["composition"] += f" (as built, for {result['nominal_composition']})"
-    for key in _PROPERTIES:
+    for key in MECHANICAL:
         spread = result[f"{key}_std"]
         brief[key] = f"{result[key]:#.4g}" + ("" if spread is None else f" ± {spread:.2g}")
     brief |= {key: result[key] for key in ("stiffness_GPa", "steps")}

@@ -10,6 +10,7 @@ from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
 from mdgen.dataset.tables import load_dataset, refuse_mixed_rows, replica_means
 from mdgen.errors import InputError, option
+from mdgen.extras import import_extra
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.runs.folder import remove_partial
 from mdgen.spreadsheets.sheets import FORMULA_START
@@ -62,6 +63,8 @@ def export_dataset(
         raise InputError(f"{unknown}: choose {option('format')} from {', '.join(FORMATS)}")
     if by_suffix not in (None, format):
         raise InputError(f"the name {out} says {by_suffix}, but the format is {format}")
+    if format == "parquet":
+        import_extra("pyarrow", "parquet")
     tabular = format in ("csv", "parquet")
     if means and not tabular:
         raise InputError(f"means need a table, csv or parquet; {format} holds single structures")

@@ -9,6 +9,7 @@ import numpy as np
 
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.variants import SEPARATING
+from mdgen.properties import SIMULATED
 
 
 def dataset_info(path: str | Path) -> dict[str, Any]:
@@ -50,7 +51,7 @@ def _groups(file: DatasetFile) -> list[dict[str, Any]]:
     for group, count in Counter(labels).items():
         rows = np.array([label == group for label in labels])
         summary = {**dict(zip(SEPARATING, group, strict=True)), "runs": count}
-        for name in ("atoms", "density_g_cm3", "bulk_GPa", "shear_GPa"):
+        for name in ("atoms", *SIMULATED):
             values = file["runs/atoms" if name == "atoms" else f"runs/properties/{name}"][rows]
             summary[name] = [values.min().item(), values.max().item()]
         groups.append(summary)

@@ -11,14 +11,13 @@ from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.variants import SEPARATING, listed, refuse_mixed
 from mdgen.errors import InputError
 from mdgen.measure.structure.analysis import measure_structure
+from mdgen.properties import MECHANICAL
 
 if TYPE_CHECKING:
     from ase import Atoms
 
-PROPERTIES = (
-    "density_g_cm3", "bulk_GPa", "shear_GPa", "young_GPa", "poisson",
-    "bulk_reuss_GPa", "shear_reuss_GPa", "bulk_hill_GPa", "shear_hill_GPa",
-)  # fmt: skip
+#: What is measured on every run: the usual properties, and the other averages of the moduli.
+_MEASURED = (*MECHANICAL, "bulk_reuss_GPa", "shear_reuss_GPa", "bulk_hill_GPa", "shear_hill_GPa")
 #: The stiffness's upper triangle, by column: c11_GPa, c12_GPa, ... in Voigt order.
 STIFFNESS = {f"c{i + 1}{j + 1}_GPa": (i, j) for i in range(6) for j in range(i, 6)}
 _LABELS = ("run_id", "composition", "nominal_composition", "split", "replica")
@@ -63,7 +62,7 @@ def load_dataset(
     with DatasetFile(path) as file:
         columns = _labels_and_oxides(file, "runs")
         # The usual properties are columns even where there are no rows.
-        columns |= dict.fromkeys(PROPERTIES, float("nan"))
+        columns |= dict.fromkeys(_MEASURED, float("nan"))
         columns |= _group(file, "runs/properties")
         columns |= _settings(file, "runs")
         columns |= {name: file[f"runs/{name}"] for name in ("md_seconds", "measure_seconds")}
@@ -161,7 +160,7 @@ def replica_means(frame: pd.DataFrame) -> pd.DataFrame:
             own = f"{name}_std"
             columns[own] = spread.fillna(groups[own].first()) if own in frame else spread
 
-    add_means([*PROPERTIES, *STIFFNESS])
+    add_means([*_MEASURED, *STIFFNESS])
     if _ERROR in frame:
         columns[_ERROR] = groups[_ERROR].max()
         add_means(structure_columns(frame))

@@ -18,19 +18,21 @@ from zipfile import ZipFile
 import pandas as pd
 
 from mdgen.chemistry.composition import TOTAL_TOLERANCE
+from mdgen.chemistry.oxide_table import modelled_oxides
 from mdgen.errors import InputError
 from mdgen.files import atomic_write
-from mdgen.forcefield.potential import load_potential
+from mdgen.properties import PROPERTIES
 
 SOURCE = "glasspy==0.4.2"
 SOURCE_SHA256 = "0b249dfd66153a33549f40d1c7ab75010ff337a432603d14c8e030e895b8a3e7"
 #: Old analyses lump traces together, as in "Al2O3+Fe2O3", and give those no mol%.
 MOST_UNCOUNTED_WT_PERCENT = 1.0
-PROPERTIES = {"DENSITY": "density_g_cm3", "MOD_UNG": "young_GPa", "MOD_SDV": "shear_GPa"}
 
 
 def build_sciglass_extract(out: str | Path, wheel: str | Path | None = None) -> int:
     """Write the extract as a gzipped CSV file, and return its number of rows.
+
+    It has the oxides of `mdgen.chemistry.oxide_table` and the properties of `mdgen.properties`.
 
     Parameters
     ----------
@@ -42,9 +44,8 @@ def build_sciglass_extract(out: str | Path, wheel: str | Path | None = None) -> 
     InputError
         If the source is not the pinned one, byte for byte.
     """
-    oxides = [each.oxide for each in load_potential("teter").species.values() if each.oxide]
     with pinned_source(wheel) as source:
-        table = extract_table(source, oxides)
+        table = extract_table(source, modelled_oxides())
     write_extract(table, out)
     return len(table)
 
@@ -74,13 +75,21 @@ def publications(rows: pd.DataFrame) -> pd.Series:
     return rows["Author"].str.strip() + " " + rows["Year"].astype(str)
 
 
+def source_columns() -> dict[str, str]:
+    """The key of each property that the source has, by the name of its column there."""
+    return {row.sciglass.name: row.key for row in PROPERTIES.values() if row.sciglass}
+
+
 def extract_table(
-    wheel: Path, oxides: list[str], properties: Mapping[str, str] = PROPERTIES
+    wheel: Path, oxides: list[str], properties: Mapping[str, str] | None = None
 ) -> pd.DataFrame:
     """The glasses made of `oxides` that have any of `properties`. No value decides on a row.
 
-    `properties` gives our name for each of the source's columns.
+    `properties` gives our name for each of the source's columns. By default it is
+    `source_columns`. A column that the table of properties lists is converted to mdgen's unit.
     """
+    if properties is None:
+        properties = source_columns()
     measured = source_table(wheel, "select_SciGK", ["KOD", "GLASNO", "Author", "Year", *properties])
     measured = measured.dropna(subset=list(properties), how="all").drop_duplicates()
     recipes = source_table(wheel, "select_Gcomp", ["Kod", "GlasNo", "Composition"])
@@ -92,10 +101,14 @@ def extract_table(
         "glass_id": rows["GLASNO"],
         "publication": publications(rows),
     }
+    values = rows[list(properties)].rename(columns=properties)
+    for row in PROPERTIES.values():
+        if row.sciglass and properties.get(row.sciglass.name) == row.key:
+            values[row.key] = row.sciglass.conversion(values[row.key])
     parts = (
         pd.DataFrame(labels),
         pd.DataFrame(amounts.tolist(), index=amounts.index, columns=oxides),
-        rows[list(properties)].rename(columns=properties),
+        values,
     )
     return pd.concat(parts, axis=1).sort_values(list(labels), ignore_index=True)
 

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from mdgen.experiments.extract import PROPERTIES, extract_table, pinned_source, write_extract
+from mdgen.experiments.extract import extract_table, pinned_source, write_extract
 from mdgen.experiments.families import SILICA_RICH, glass_families
 from mdgen.experiments.holdout import (
     SYSTEM_FROM_MOL_PERCENT,
@@ -70,7 +70,8 @@ def load_potential_glasses(split: Split) -> pd.DataFrame:
 def build_tables(folder: str | Path, wheel: str | Path | None = None) -> None:
     """Write the training, validation and test tables into `folder`."""
     with pinned_source(wheel) as source:
-        rows = usable_rows(extract_table(source, OXIDES, PROPERTIES | {"dens1400": MELT_DENSITY}))
+        columns = {"DENSITY": "density_g_cm3", "MOD_UNG": "young_GPa", "MOD_SDV": "shear_GPa"}
+        rows = usable_rows(extract_table(source, OXIDES, columns | {"dens1400": MELT_DENSITY}))
     splits = rows["publication"].map(publication_split)
     training = rows[(splits == "training") & ~rows["unseen_system"]]
     tables = {

@@ -13,7 +13,7 @@ EXTRACT = BUNDLED / "datasets/sciglass/glasses.csv.gz"
 
 
 def load_sciglass(path: str | Path = EXTRACT) -> pd.DataFrame:
-    """Measured glasses whose oxides the ``teter`` potential covers, one measurement a row.
+    """Measured glasses of the oxides that the model ``calibrated`` knows, one measurement a row.
 
     No row was dropped for its values, so some are nonsense, and a composition can recur.
     The data are from SciGlass, © 2019 EPAM Systems, under the Open Database License.

@@ -1,35 +1,16 @@
 """The bond lengths that an ion should have, and a first guess at an ion that a potential lacks."""
 
 import math
-from functools import cache
 
 import numpy as np
 
 from mdgen.chemistry.oxides import parse_oxide
-from mdgen.errors import InputError
+from mdgen.chemistry.periodic_table import shannon_radii_A
 from mdgen.forcefield.potential import OXYGEN, Potential, Species
 
 OXYGEN_RADIUS_A = 1.36  # Shannon's, with three neighbours
 #: The edge of a SiO4 tetrahedron, which is where oxygens touch.
 OXYGEN_CONTACT_A = 2.63
-_ROMAN = {"II": 2, "III": 3, "IV": 4, "V": 5, "VI": 6, "VII": 7, "VIII": 8, "IX": 9, "X": 10}
-
-
-@cache
-def _shannon_radii_A(oxide: str) -> dict[int, float]:
-    """The cation's radius for each coordination, in the high-spin state where there are two."""
-    from pymatgen.core import Element
-
-    ion = parse_oxide(oxide)
-    listed = Element(ion.element).data.get("Shannon radii", {}).get(str(ion.valence), {})
-    radii_A = {}
-    for geometry, by_spin in listed.items():
-        coordination = _ROMAN.get(geometry.removesuffix("PY").removesuffix("SQ"))
-        if coordination and coordination not in radii_A:
-            radii_A[coordination] = max(each["ionic_radius"] for each in by_spin.values())
-    if not radii_A:
-        raise InputError(f"{oxide} cannot be fitted: no radius is known for its ion")
-    return dict(sorted(radii_A.items()))
 
 
 def bond_length_A(oxide: str, coordination: float) -> float:
@@ -38,7 +19,8 @@ def bond_length_A(oxide: str, coordination: float) -> float:
     It is the sum of the ionic radii of Shannon, Acta Cryst A32, 751 (1976), which come from
     diffraction, interpolated between the coordinations that he lists.
     """
-    radii_A = _shannon_radii_A(oxide)
+    ion = parse_oxide(oxide)
+    radii_A = shannon_radii_A(ion.element, ion.valence)
     return OXYGEN_RADIUS_A + float(np.interp(coordination, list(radii_A), list(radii_A.values())))
 
 

@@ -15,12 +15,9 @@ from mdgen.files import BUNDLED, user_path
 from mdgen.measure.moduli import poisson, young_GPa
 from mdgen.models.amounts import placed_amounts
 from mdgen.models.archive import read_model, write_model
+from mdgen.properties import MECHANICAL, range_key
 from mdgen.units import Floats
 
-#: What the simulation-trained models learn. E and Poisson's ratio follow from K and G.
-PROPERTIES = ("density_g_cm3", "bulk_GPa", "shear_GPa")
-#: What every model predicts, each also with ``_std``.
-PREDICTED = (*PROPERTIES, "young_GPa", "poisson")
 SHIPPED = ("calibrated", "md", "gbm-lasso")
 PROCESS_FILE, LINEAR_FILE = "md.npz", "gbm-lasso.npz"
 _BLOCK = 512  # glasses whose intermediate arrays fit in the processor's cache
@@ -36,11 +33,16 @@ class Model(ABC):
     def oxides(self) -> tuple[str, ...]:
         """The oxides that it was trained on."""
 
+    @property
+    def properties(self) -> tuple[str, ...]:
+        """The keys of the properties that it predicts."""
+        return MECHANICAL
+
     @abstractmethod
     def predict_block(self, fractions: Floats, with_std: bool) -> dict[str, np.ndarray]:
         """Predict a few hundred glasses, given as checked mole fractions of `oxides`.
 
-        It gives `PREDICTED`, ``in_training_range``, and those ``_std`` that it has.
+        It gives `properties`, whether they are in range, and those ``_std`` that it has.
         """
 
     def predict(self, composition: str | Mapping[str, float], wt: bool = False) -> dict[str, Any]:
@@ -57,7 +59,7 @@ class Model(ABC):
         Returns
         -------
         dict
-            Arrays of shape (glasses,): each of `PREDICTED`, and its standard deviation as
+            Arrays of shape (glasses,): each of `properties`, and its standard deviation as
             ``NAME_std``, which is NaN if the model has none or `with_std` is false; and
             ``in_training_range``, false where some amount is outside what was trained.
 
@@ -67,9 +69,10 @@ class Model(ABC):
             For any amount of an oxide that it was not trained on, or a row that is no composition.
         """
         given, placement = placed_amounts(oxides, amounts, self.oxides)
-        names = [name + ending for name in PREDICTED for ending in ("", "_std")]
+        names = [name + ending for name in self.properties for ending in ("", "_std")]
         columns = {name: np.full(len(given), np.nan) for name in names}
-        columns["in_training_range"] = np.empty(len(given), dtype=bool)
+        for name in self.properties:
+            columns[range_key(name)] = np.empty(len(given), dtype=bool)
         for start in range(0, len(given), _BLOCK):
             rows = slice(start, start + _BLOCK)
             fractions = given[rows] @ placement

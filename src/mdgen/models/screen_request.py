@@ -8,28 +8,33 @@ from typing import Any
 from mdgen.chemistry.lattice import MOST_COUNTED, Lattice
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError, option
-from mdgen.models.screening import SCREENED, SPECIFIC_MODULUS
+from mdgen.models.screening import SPECIFIC_MODULUS
+from mdgen.properties import PROPERTIES
 from mdgen.spreadsheets.cells import read_number
 from mdgen.spreadsheets.headings import MOL, component, stated_bases
 
 MAX_GLASSES = 50_000_000
 DEFAULT_MIN_HOST = 65.0
-_SHORT_NAMES = {name.split("_")[0]: name for name in SCREENED}
-_ALIASES = {"rho": "density", "k": "bulk", "g": "shear", "e": "young", "nu": "poisson"}
-_ALIASES |= dict.fromkeys(("e/density", "e/rho", "young/density", "specific_modulus"), "specific")
-_PROPERTIES = _SHORT_NAMES | {name.lower(): name for name in SCREENED}
-_PROPERTIES |= {alias: _SHORT_NAMES[name] for alias, name in _ALIASES.items()}
+_SPECIFIC_MODULUS_NAMES = ("E/density", "E/rho", "young/density", "specific", "specific_modulus")
+#: The least and the most of each oxide or property.
 Bounds = dict[str, tuple[float, float]]
 
 
-def property_name(written: str, argument: str) -> str:
-    """The column that ``young``, ``E`` or ``young_GPa`` stands for, in the keyword `argument`."""
-    if name := _PROPERTIES.get(written.strip().lower()):
-        return name
-    names = [
-        "E/density" if name == SPECIFIC_MODULUS else short for short, name in _SHORT_NAMES.items()
-    ]
-    raise InputError(f"{option(argument)}: '{written}' is not one of {', '.join(names)}")
+def property_name(written: str, argument: str, screened: Collection[str]) -> str:
+    """The key among `screened` that ``young``, ``E`` or ``young_GPa`` stands for.
+
+    `argument` is the keyword in which the user wrote it, for the message of an error.
+    """
+    for key in screened:
+        names = [name.lower() for name in (key, *_short_names(key))]
+        if written.strip().lower() in names:
+            return key
+    choices = ", ".join(_short_names(key)[0] for key in screened)
+    raise InputError(f"{option(argument)}: '{written}' is not one of {choices}")
+
+
+def _short_names(key: str) -> tuple[str, ...]:
+    return _SPECIFIC_MODULUS_NAMES if key == SPECIFIC_MODULUS else PROPERTIES[key].short_names
 
 
 def named_oxides(written: str | Sequence[str], known: Collection[str]) -> list[str]:
@@ -53,14 +58,21 @@ def screened_oxides(written: str | Sequence[str], host: str, known: Collection[s
 
 
 def read_bounds(
-    minimum: Mapping[str, Any], maximum: Mapping[str, Any], oxides: Sequence[str]
+    minimum: Mapping[str, Any],
+    maximum: Mapping[str, Any],
+    oxides: Sequence[str],
+    screened: Collection[str],
 ) -> Bounds:
     """The least and most of each oxide and property that is named; infinite at an open end."""
     ends: tuple[dict[str, float], dict[str, float]] = ({}, {})
     for argument, given, end in zip(("minimum", "maximum"), (minimum, maximum), ends, strict=True):
         for written, cell in given.items():
             part = component(written.strip())
-            name = part.name if part and part.kind == "oxide" else property_name(written, argument)
+            name = (
+                part.name
+                if part and part.kind == "oxide"
+                else property_name(written, argument, screened)
+            )
             value = read_number(cell)
             if value is None or math.isnan(value):
                 raise InputError(f"{option(argument)} {written}: '{cell}' is not a number")
@@ -70,7 +82,7 @@ def read_bounds(
                 )
             if name in end:
                 raise InputError(f"{option(argument)} {name} is given twice")
-            if name not in SCREENED and name not in oxides:
+            if name not in screened and name not in oxides:
                 raise InputError(f"{option(argument)} {name}: it is not among {', '.join(oxides)}")
             if name in oxides and not 0 <= value <= 100:
                 raise InputError(

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdgen.chemistry.lattice import Lattice
-from mdgen.models.model import PREDICTED, PROPERTIES, Model
+from mdgen.models.model import Model
+from mdgen.properties import SIMULATED, range_key
 from mdgen.units import Floats
 
 SPECIFIC_MODULUS = "specific_modulus_MJ_kg"  # E / density: 1 GPa cm³/g is 1 MJ/kg
-SCREENED = (*PREDICTED, SPECIFIC_MODULUS)
 _PIECE = 1 << 16
 Columns = dict[str, np.ndarray]
 
@@ -23,9 +23,9 @@ class ScreenGoal:
     Attributes
     ----------
     rank, lowest_first
-        One of `SCREENED`, and which end of it is best.
+        One of `screened_properties`, and which end of it is best.
     bounds
-        The least and most of some of `SCREENED`.
+        The least and most of some of those properties.
     in_range_only
         Pass over the glasses outside the model's training range.
     """
@@ -62,6 +62,11 @@ class ScreenFindings:
     young_GPa: NDArray[np.float32]
 
 
+def screened_properties(model: Model) -> tuple[str, ...]:
+    """What a screen with this model can bound or rank by."""
+    return (*model.properties, SPECIFIC_MODULUS)
+
+
 def possible_predictions(
     model: Model, oxides: Sequence[str], amounts: Floats, with_std: bool = True
 ) -> Columns:
@@ -70,9 +75,9 @@ def possible_predictions(
     A linear model gives such values far from its data, and E from them can be of any size.
     """
     columns = model.predict_many(oxides, amounts, with_std=with_std)
-    impossible = ~np.all([columns[name] > 0 for name in PROPERTIES], axis=0)
-    for name, values in columns.items():
-        values[impossible] = False if name == "in_training_range" else np.nan
+    impossible = ~np.all([columns[name] > 0 for name in SIMULATED], axis=0)
+    for values in columns.values():
+        values[impossible] = False if values.dtype == bool else np.nan
     return columns
 
 
@@ -85,7 +90,9 @@ def search_grid(
 ) -> ScreenFindings:
     """Predict the whole grid and keep its `keep` best glasses. Memory is 8 bytes a glass."""
     density, young = np.empty((2, lattice.size), dtype=np.float32)
-    extremes = dict.fromkeys(SCREENED, (np.nan, np.nan))
+    screened = screened_properties(model)
+    kept_columns = [*screened, *map(range_key, model.properties)]
+    extremes = dict.fromkeys(screened, (np.nan, np.nan))
     best: list[Columns] = []
     front: list[Columns] = []
     passed = 0
@@ -95,7 +102,7 @@ def search_grid(
         index = np.arange(start, min(start + _PIECE, lattice.size))
         found = possible_predictions(model, lattice.oxides, lattice.amounts(index), with_std=False)
         found[SPECIFIC_MODULUS] = found["young_GPa"] / found["density_g_cm3"]
-        piece = {name: found[name] for name in (*SCREENED, "in_training_range")} | {"index": index}
+        piece = {name: found[name] for name in kept_columns} | {"index": index}
         density[index], young[index] = piece["density_g_cm3"], piece["young_GPa"]
         for name, (low, high) in extremes.items():
             values = piece[name]
@@ -132,7 +139,11 @@ def _meets(piece: Columns, goal: ScreenGoal) -> NDArray[np.bool_]:
     meets = np.isfinite(piece["young_GPa"])
     for name, (least, most) in goal.bounds.items():
         meets &= (piece[name] >= least) & (piece[name] <= most)
-    return meets & piece["in_training_range"] if goal.in_range_only else meets
+    if goal.in_range_only:
+        meets &= piece["in_training_range"]
+        for name in {goal.rank, *goal.bounds} - {SPECIFIC_MODULUS}:
+            meets &= piece[range_key(name)]
+    return meets
 
 
 def _joined(tables: list[Columns]) -> Columns:

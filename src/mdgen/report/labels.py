@@ -1,11 +1,9 @@
 """How properties and predictors are named for people."""
 
-#: A property's name and unit.
-PROPERTY_LABELS = {
-    "density_g_cm3": ("Density", "g/cm³"),
-    "bulk_GPa": ("Bulk modulus", "GPa"),
-    "shear_GPa": ("Shear modulus", "GPa"),
-}
+from mdgen.properties import PROPERTIES, SIMULATED
+
+#: The name and unit of each property that a campaign's models learn.
+PROPERTY_LABELS = {key: (PROPERTIES[key].label, PROPERTIES[key].unit.symbol) for key in SIMULATED}
 PREDICTOR_LABELS = {
     "gaussian-process": "Gaussian process",
     "gbm-lasso": "GBM-LASSO",
@@ -21,5 +19,5 @@ def counted(count: int, singular: str, plural: str) -> str:
 
 
 def in_unit(name: str, value: float) -> str:
-    """An error of the property `name`, to as many decimals as its unit deserves."""
-    return f"{value:.{2 if name.endswith('GPa') else 4}f}"
+    """An error of the property `name`, with one decimal more than its values get."""
+    return f"{value:.{PROPERTIES[name].decimals + 1}f}"

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from mdgen.learn.statistics import Z_90
 from mdgen.models.md.validation import ComparedPredictions, scores
-from mdgen.models.model import PROPERTIES
+from mdgen.properties import SIMULATED
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted
 
 # Okabe and Ito's colours, with shapes as well for print.
@@ -24,8 +24,8 @@ def parity_figure(splits: Mapping[str, ComparedPredictions]) -> Figure:
     Training glasses are grey if there are validation glasses to show.
     """
     figure = Figure(figsize=(11.5, 8.2), layout="constrained")
-    panels = figure.subplots(len(_MODELS), len(PROPERTIES))
-    for column in range(len(PROPERTIES)):
+    panels = figure.subplots(len(_MODELS), len(SIMULATED))
+    for column in range(len(SIMULATED)):
         shown = np.concatenate(
             [
                 values[:, column]
@@ -48,7 +48,7 @@ def parity_figure(splits: Mapping[str, ComparedPredictions]) -> Figure:
 def _draw(
     axes: Axes, splits: Mapping[str, ComparedPredictions], model: str, column: int, ends: np.ndarray
 ) -> None:
-    name, unit = PROPERTY_LABELS[PROPERTIES[column]]
+    name, unit = PROPERTY_LABELS[SIMULATED[column]]
     split = "validation" if "validation" in splits else "training"
     predictions = splits[split]
     simulated = predictions.glasses.values[:, column]

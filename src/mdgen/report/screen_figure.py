@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
 from mdgen.models.screening import ScreenFindings, ScreenGoal
+from mdgen.properties import PROPERTIES
 
 _HEXAGONS_ACROSS = 60
 _FINE_BINS = 900  # counted first, so that a huge grid costs the plot no memory
@@ -46,7 +47,8 @@ def screen_figure(found: ScreenFindings, goal: ScreenGoal, top: int, title: str)
         markeredgecolor="black",
         label=f"Best {min(top, found.passed)}",
     )
-    axes.set(xlim=limits[0], ylim=limits[1], xlabel="Density, g/cm³", ylabel="Young's modulus, GPa")
+    x_label, y_label = (PROPERTIES[key].label_with_unit for key in _AXES)
+    axes.set(xlim=limits[0], ylim=limits[1], xlabel=x_label, ylabel=y_label)
     axes.set_title(title, fontsize=10, parse_math=False, wrap=True, y=1)
     axes.legend(loc="lower right", fontsize=9)
     return figure

@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
+from mdgen.chemistry.oxide_table import modelled_oxides
 from mdgen.experiments.sciglass import load_sciglass
 from mdgen.files import BUNDLED
 from mdgen.measure.moduli import poisson, young_GPa
@@ -15,7 +16,8 @@ from mdgen.models.calibrated import quantities
 from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual
 from mdgen.models.calibrated.residual import kernel
 from mdgen.models.calibrated.training import fit_calibrated
-from mdgen.models.model import PREDICTED, load_model
+from mdgen.models.model import load_model
+from mdgen.properties import MECHANICAL
 
 PRIOR = ResidualPrior(trend=0.3, amplitude=0.2, length=1.0, least_noise=0.005, centres=200)
 
@@ -55,7 +57,7 @@ def test_any_mixture_is_one_stable_solid_with_finite_uncertainties(model, amount
     assert found["young_GPa"] == pytest.approx(young_GPa(bulk, shear))
     assert found["poisson"] == pytest.approx(poisson(bulk, shear))
     assert 1.5 < found["density_g_cm3"] < 13 and 0 < found["poisson"] < 0.5
-    assert all(0 < found[f"{name}_std"] < found[name] for name in PREDICTED)
+    assert all(0 < found[f"{name}_std"] < found[name] for name in MECHANICAL)
 
 
 def test_the_range_is_that_of_the_measurements_and_doubt_grows_beyond_it(model):
@@ -75,17 +77,17 @@ def test_a_glass_does_not_depend_on_its_company_or_on_with_std(model):
     fractions = np.random.default_rng(0).dirichlet([20] + [0.3] * 20, 600)
     together = model.predict_many(model.oxides, fractions)
     alone = model.predict_many(model.oxides[::-1], fractions[550:551, ::-1], with_std=False)
-    for name in (*PREDICTED, "in_training_range"):
+    for name in (*MECHANICAL, "in_training_range"):
         assert alone[name] == pytest.approx(together[name][550:551], rel=1e-8)
 
 
-def test_the_file_is_small_credits_its_data_and_predicts_with_numpy_alone(model, teter):
-    assert set(model.oxides) == {each.oxide for each in teter.species.values() if each.oxide}
+def test_the_file_is_small_credits_its_data_and_predicts_with_numpy_alone(model):
+    assert list(model.oxides) == modelled_oxides()
     assert (BUNDLED / "models/calibrated.npz").stat().st_size < 1e6
     assert "SciGlass" in model.provenance["credit"] and "ODbL" in model.provenance["credit"]
     code = (
         "import sys, mdgen; mdgen.load_model('calibrated').predict('SiO2');"
-        "print(*{'scipy', 'pandas', 'sklearn', 'numba'} & set(sys.modules))"
+        "print(*{'pymatgen', 'scipy', 'pandas', 'sklearn', 'numba'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == ""
 
@@ -102,7 +104,7 @@ def test_md_is_followed_in_its_range_and_continued_in_a_line_beyond(model):
     assert departure(SiO2=80, Nd2O3=20) == pytest.approx(departure(SiO2=80, Ce2O3=20))
 
 
-@given(st.floats(20, 150), st.floats(0.05, 0.4), st.permutations(PREDICTED[1:]))
+@given(st.floats(20, 150), st.floats(0.05, 0.4), st.permutations(MECHANICAL[1:]))
 def test_any_two_elastic_constants_give_the_same_solid(young, nu, names):
     solid = {"young_GPa": young, "poisson": nu}
     solid |= {"shear_GPa": young / (2 + 2 * nu), "bulk_GPa": young / (3 - 6 * nu)}
@@ -117,7 +119,7 @@ def test_uncertainties_are_carried_over_as_sampling_does():
     draws = values + stds * np.random.default_rng(0).normal(size=(3, 20_000))
     sampled = quantities.properties(draws, np.ones(1), None)
     carried = quantities.properties(values, np.ones(1), stds)
-    for name in PREDICTED:
+    for name in MECHANICAL:
         assert carried[f"{name}_std"] == pytest.approx([sampled[name].std()], rel=0.03)
 
 

@@ -15,7 +15,8 @@ from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_gbm_lasso, held_out_groups
 from mdgen.models.md.transformer import ForceFieldDescriptors
 from mdgen.models.md.validation import scores
-from mdgen.models.model import PREDICTED, PROPERTIES, load_model, with_young_and_poisson
+from mdgen.models.model import load_model, with_young_and_poisson
+from mdgen.properties import MECHANICAL, SIMULATED
 
 OXIDES = ["CaO", "Li2O", "SiO2"]
 RNG = np.random.default_rng(0)
@@ -41,7 +42,7 @@ def test_stored_arrays_predict_as_the_estimators_do(stored):
     others = np.random.default_rng(1).dirichlet([2, 2, 12], 1100)
     ours = model.predict_many(["SiO2", "li2o", "CaO"], 100 * others[:, ::-1])
     groups = held_out_groups(SimulatedGlasses.from_runs(OXIDES, AMOUNTS, VALUES))
-    for name, values in zip(PROPERTIES, model.training_values.T, strict=True):
+    for name, values in zip(SIMULATED, model.training_values.T, strict=True):
         pipeline = make_pipeline(ForceFieldDescriptors(OXIDES), GBMLassoRegressor(folds=4))
         pipeline.fit(model.training_fractions, values, gbmlassoregressor__groups=groups)
         np.testing.assert_allclose(ours[name], pipeline.predict(others), rtol=1e-9)
@@ -55,7 +56,7 @@ def test_cross_validation_does_not_credit_what_only_a_systems_own_glasses_reveal
     offsets = np.repeat(rng.normal(0, 1, (len(systems), 3)), len(systems[0]), axis=0)
     glasses = SimulatedGlasses.from_runs(oxides, amounts, 30 + offsets)
     model = fit_gbm_lasso(glasses, load_potential("teter"), ModelSettings())
-    for name, spread in zip(PROPERTIES, offsets.std(axis=0), strict=True):
+    for name, spread in zip(SIMULATED, offsets.std(axis=0), strict=True):
         assert model.provenance["fits"][name]["cv_rmse"] > 0.7 * spread
 
 
@@ -78,7 +79,7 @@ def test_predicting_needs_no_other_numerical_library(name):
 def test_every_model_gives_the_same_columns(stored):
     columns = load_model(stored).predict("80SiO2-10CaO-10Li2O")
     assert list(columns) == list(load_model("md").predict("SiO2"))
-    assert np.isnan([columns[f"{name}_std"] for name in PREDICTED]).all()
+    assert np.isnan([columns[f"{name}_std"] for name in MECHANICAL]).all()
 
 
 @pytest.mark.parametrize("correlation", [-0.5, 0, 0.9])

@@ -5,11 +5,13 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from mdgen.models.calibrated import quantities
 from mdgen.models.calibrated.chemistry import DescribedGlasses, OxideConstants
-from mdgen.models.calibrated.quantities import PACKING, QUANTITIES, YOUNG, properties
+from mdgen.models.calibrated.quantities import PACKING, QUANTITIES, YOUNG
 from mdgen.models.calibrated.residual import RANGE_DISTANCE, Residual
 from mdgen.models.calibrated.simulated import ExtendedMDModel
 from mdgen.models.model import Model
+from mdgen.properties import MECHANICAL, range_key
 from mdgen.units import Floats
 
 _LEAST_SUPPORT = 0.01  # less is no different from none
@@ -17,10 +19,13 @@ _MD_WEIGHT_SCALE = 2  # MD's weight may move from 1 by twice as much as another 
 
 
 def trend_terms(glasses: DescribedGlasses, departure: Floats) -> Floats:
-    """The glasses' own terms; MD's departure, so that it can be rescaled; and a free constant."""
-    return np.column_stack(
-        [glasses.terms, _MD_WEIGHT_SCALE * departure, np.full(len(departure), 100.0)]
-    )
+    """The terms of a residual's linear trend, shape (glasses, terms).
+
+    They are the glasses' own terms, MD's `departure` from silica, so that the measurements can
+    rescale it, and a constant. The constant is large, so that the prior on slopes leaves it free.
+    """
+    constant = np.full(len(departure), 100.0)
+    return np.column_stack([glasses.terms, _MD_WEIGHT_SCALE * departure, constant])
 
 
 def spread_terms(glasses: DescribedGlasses, support: Floats) -> Floats:
@@ -37,7 +42,7 @@ class Calibration:
     Attributes
     ----------
     spread
-        The slopes of `spread_terms`.
+        The slope of ln(std) along each of `spread_terms`.
     drift
         The std that a unit of distance adds outside the range, where no error can be measured.
     """
@@ -66,7 +71,7 @@ class CalibratedModel(Model):
     Attributes
     ----------
     calibrations, own
-        By the names in `QUANTITIES`. `own` has those that the user's data could improve.
+        By the names in `quantity_names`. `own` has those that the user's data could improve.
     provenance
         What it learned from, and the credit and licence of those data.
     """
@@ -85,24 +90,52 @@ class CalibratedModel(Model):
         return self.chemistry.oxides
 
     @property
+    def further_properties(self) -> tuple[str, ...]:
+        """The keys of the properties that it learned beside density and the moduli."""
+        return tuple(name for name in self.calibrations if name not in QUANTITIES)
+
+    @property
+    def properties(self) -> tuple[str, ...]:
+        """The keys of the properties that it predicts."""
+        return (*MECHANICAL, *self.further_properties)
+
+    @property
+    def quantity_names(self) -> tuple[str, ...]:
+        """What the rows of `quantities` hold."""
+        return (*QUANTITIES, *self.further_properties)
+
+    @property
     def md_weights(self) -> dict[str, float]:
         """By quantity, the share of MD's differences between glasses that the measurements keep."""
-        slopes = {name: each.residual.slopes[-2] for name, each in self.calibrations.items()}
-        return {name: float(1 + _MD_WEIGHT_SCALE * slope) for name, slope in slopes.items()}
+        weights = {}
+        for name in QUANTITIES:
+            slope = self.calibrations[name].residual.slopes[-2]  # see `trend_terms`
+            weights[name] = float(1 + _MD_WEIGHT_SCALE * slope)
+        return weights
 
     def predict_block(self, fractions: Floats, with_std: bool) -> dict[str, np.ndarray]:
         """Medians, and standard deviations to first order in the relative error."""
         values, stds, inside = self.quantities(fractions, with_std)
         packing_cm3_g = self.chemistry.packing_cm3_g(fractions)
-        columns = properties(values, packing_cm3_g, stds if with_std else None)
-        return columns | {"in_training_range": inside[PACKING] & inside[YOUNG]}
+        mechanical = values[: len(QUANTITIES)]
+        columns = quantities.properties(mechanical, packing_cm3_g, stds if with_std else None)
+        columns["in_training_range"] = inside[PACKING] & inside[YOUNG]
+        for index, key in enumerate(self.further_properties, start=len(QUANTITIES)):
+            columns[key] = np.exp(values[index])
+            if with_std:
+                columns[f"{key}_std"] = columns[key] * stds[index]
+            columns[range_key(key)] = inside[index]
+        return columns
 
     def quantities(self, fractions: Floats, with_std: bool) -> tuple[Floats, Floats, np.ndarray]:
-        """Values, standard deviations and whether each is in range, of shape (3, glasses)."""
+        """Values, standard deviations and whether each is in range: shape (quantities, glasses)."""
         glasses = self.chemistry.describe(fractions)
-        values = self.simulated.departures(self.chemistry, fractions)
-        stds, inside = np.full_like(values, np.nan), np.empty(values.shape, dtype=bool)
-        for index, name in enumerate(QUANTITIES):
+        # MD says nothing of the further properties, so their rows start from zero.
+        values = np.zeros((len(self.quantity_names), len(fractions)))
+        values[: len(QUANTITIES)] = self.simulated.departures(self.chemistry, fractions)
+        stds = np.full_like(values, np.nan)
+        inside = np.empty(values.shape, dtype=bool)
+        for index, name in enumerate(self.quantity_names):
             calibration = self.calibrations[name]
             terms = trend_terms(glasses, values[index])
             found = calibration.residual.evaluate(glasses, terms, with_std)
@@ -113,7 +146,8 @@ class CalibratedModel(Model):
                 beyond = np.maximum(found.distance - RANGE_DISTANCE, 0)
                 stds[index] = np.hypot(scatter, calibration.drift * beyond)
             if own := self.own.get(name):
-                found = own.residual.evaluate(glasses, terms[:, :0])
+                no_terms = terms[:, :0]
+                found = own.residual.evaluate(glasses, no_terms)
                 values[index] += found.shift
                 inside[index] |= found.in_range
                 # Away from the user's glasses the old std returns, and the shift is a guess.

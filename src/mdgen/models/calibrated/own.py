@@ -11,8 +11,8 @@ from mdgen.learn.statistics import Z_90
 from mdgen.models.calibrated import quantities
 from mdgen.models.calibrated.chemistry import DescribedGlasses
 from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual, in_blocks
-from mdgen.models.calibrated.model import CalibratedModel, OwnCalibration
-from mdgen.models.calibrated.quantities import PACKING, QUANTITIES, RATIO, YOUNG
+from mdgen.models.calibrated.model import CalibratedModel, Calibration, OwnCalibration
+from mdgen.models.calibrated.quantities import RATIO
 from mdgen.units import Floats, Integers
 
 #: The weakest residual of each quantity. With no trend, it fades away from the user's glasses.
@@ -72,23 +72,38 @@ def _fit(
     values: Floats,
     stds: Floats,
 ) -> CalibratedModel:
+    """`base` with a residual of each quantity. `values` and `stds` are what it gives without."""
     glasses, numbers = base.chemistry.describe(fractions), glass_numbers(fractions)
     own = {}
 
-    def calibrate(index: int, observed: Floats) -> None:
-        name, rows = QUANTITIES[index], np.isfinite(observed)
+    def calibrate(name: str, observed: Floats) -> None:
+        index = base.quantity_names.index(name)
+        rows = np.isfinite(observed)
         if len(set(numbers[rows])) > 1:
             targets = (observed - values[index])[rows]
-            own[name] = _own(glasses[rows], targets, stds[index, rows], numbers[rows], PRIORS[name])
+            weakest = PRIORS.get(name) or _usual_prior(base.calibrations[name])
+            own[name] = _own(glasses[rows], targets, stds[index, rows], numbers[rows], weakest)
 
     packing_cm3_g = base.chemistry.packing_cm3_g(fractions)
-    calibrate(PACKING, quantities.observed_packing(measured, packing_cm3_g))
-    calibrate(RATIO, quantities.observed_ratio(measured))
+    calibrate("packing", quantities.observed_packing(measured, packing_cm3_g))
+    calibrate("ratio", quantities.observed_ratio(measured))
     ratio = values[RATIO].copy()
-    for rows in in_blocks(len(ratio)) if "ratio" in own else ():
-        ratio[rows] += own["ratio"].residual.evaluate(glasses[rows], fractions[rows, :0]).shift
-    calibrate(YOUNG, quantities.observed_young(measured, ratio))
+    if "ratio" in own:
+        no_terms = np.empty((len(ratio), 0))
+        for rows in in_blocks(len(ratio)):
+            ratio[rows] += own["ratio"].residual.evaluate(glasses[rows], no_terms[rows]).shift
+    calibrate("young", quantities.observed_young(measured, ratio))
+    for key in base.further_properties:
+        calibrate(key, quantities.observed_logarithm(measured, key))
     return replace(base, own=own)
+
+
+def _usual_prior(calibration: Calibration) -> ResidualPrior:
+    """For a property that has no entry in `PRIORS`: in their proportion to SciGlass's residual."""
+    amplitude = calibration.drift * calibration.residual.length / 2**0.5
+    return ResidualPrior(
+        trend=0, amplitude=amplitude / 20, length=0.5, least_noise=amplitude / 60, centres=600
+    )
 
 
 def _own(
@@ -100,9 +115,8 @@ def _own(
 ) -> OwnCalibration:
     """The residual whose strength, from none up, best predicts one left-out glass at a time."""
     no_terms = np.empty((len(targets), 0))
-    sample = np.isin(
-        numbers, np.random.default_rng(0).permutation(np.unique(numbers))[:_MOST_TO_CHOOSE_BY]
-    )
+    shuffled = np.random.default_rng(0).permutation(np.unique(numbers))
+    sample = np.isin(numbers, shuffled[:_MOST_TO_CHOOSE_BY])
     # Far too weak to move anything; it still extends the range and rescales the std.
     prior = replace(weakest, amplitude=1e-6 * weakest.amplitude)
     least = _typical(targets[sample], weakest)
@@ -115,16 +129,18 @@ def _own(
             numbers[sample],
             replace(tried, centres=tried.centres // 3),
         )
-        if (miss := _typical(targets[sample] - trial.held_out, weakest)) < (
-            1 - _LEAST_GAIN
-        ) * least:
+        miss = _typical(targets[sample] - trial.held_out, weakest)
+        if miss < (1 - _LEAST_GAIN) * least:
             prior, least = tried, miss
     fit = fit_residual(glasses, no_terms, targets, numbers, prior)
+
+    # By what factor must the model's 90% intervals widen to hold nine held-out errors in ten?
     count = len(set(numbers))
     scaled = np.abs(targets - fit.held_out) / (Z_90 * stds)
     found = np.quantile(scaled, min(1, 0.9 * (count + 1) / count))
     # A few glasses can show that the intervals are too narrow, but hardly that they are too wide.
-    widening = max(found, max(found, _NARROWEST) ** (count / (count + _PRIOR_GLASSES)))
+    evidence = count / (count + _PRIOR_GLASSES)
+    widening = max(found, max(found, _NARROWEST) ** evidence)
     return OwnCalibration(fit.residual, float(widening))
 
 

@@ -1,13 +1,15 @@
-"""The three quantities that are learned, and the five properties that follow from them.
+"""The quantities that are learned, and the properties that follow from them.
 
-They are ln(packing density), ln(E / GPa) and ln(K / G). Any three numbers then give the positive
-density and moduli of one stable isotropic solid.
+For density and the moduli they are ln(packing density), ln(E / GPa) and ln(K / G). Any three
+numbers then give the positive density and moduli of one stable isotropic solid. Any further
+property is learned as its own logarithm, under its own key.
 """
 
 from collections.abc import Mapping
 
 import numpy as np
 
+from mdgen.properties import PROPERTIES
 from mdgen.units import Floats
 
 QUANTITIES = ("packing", "young", "ratio")
@@ -33,7 +35,7 @@ def properties(values: Floats, packing_cm3_g: Floats, stds: Floats | None) -> di
     }
     if stds is None:
         return columns
-    w = 1 / (3 * ratio + 1)
+    w = 1 / (3 * ratio + 1)  # G / (3K + G), the share of K in a relative change of E
     return columns | {
         "density_g_cm3_std": columns["density_g_cm3"] * stds[PACKING],
         "bulk_GPa_std": columns["bulk_GPa"] * np.hypot(stds[YOUNG], (1 - w) * stds[RATIO]),
@@ -48,8 +50,20 @@ def observed_packing(measured: Mapping[str, Floats], packing_cm3_g: Floats) -> F
     return np.log(measured.get("density_g_cm3", np.nan) * packing_cm3_g)
 
 
+def observed_logarithm(measured: Mapping[str, Floats], key: str) -> Floats:
+    """The logarithm of a further property, NaN where it was not measured or cannot be true."""
+    values = _column(measured, key)
+    least, most = PROPERTIES[key].bounds
+    possible = (values > max(least, 0)) & (values < most)
+    return np.log(np.where(possible, values, np.nan))
+
+
 def observed_ratio(measured: Mapping[str, Floats]) -> Floats:
-    """ln(K / G) from the first of E and G, K and G, K and E, or nu; NaN where a row has none."""
+    """ln(K / G) of each row, or NaN where the row does not give it.
+
+    It comes from Poisson's ratio, and that from the first of these that the row has: E and G,
+    K and G, K and E, or the measured ratio itself.
+    """
     young, shear, bulk, stated = _elastic(measured)
     poisson = np.full(len(young), np.nan)
     for found in (
@@ -73,7 +87,10 @@ def observed_young(measured: Mapping[str, Floats], predicted_ratio: Floats) -> F
 
 
 def _elastic(measured: Mapping[str, Floats]) -> list[Floats]:
-    missing = np.full(len(next(iter(measured.values()))), np.nan)
-    return [
-        measured.get(name, missing) for name in ("young_GPa", "shear_GPa", "bulk_GPa", "poisson")
-    ]
+    return [_column(measured, key) for key in ("young_GPa", "shear_GPa", "bulk_GPa", "poisson")]
+
+
+def _column(measured: Mapping[str, Floats], key: str) -> Floats:
+    """The measurements of one property, which are all NaN if the table has no column for it."""
+    rows = len(next(iter(measured.values())))
+    return measured.get(key, np.full(rows, np.nan))

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mdgen.chemistry.oxide_table import OXIDES
 from mdgen.models.calibrated.chemistry import OxideConstants
 from mdgen.models.md.process_model import ProcessModel
 from mdgen.units import Floats
-
-#: The likest simulated oxide, by charge and radius. For any other that MD lacks, it is silica.
-STAND_INS = {"Nd2O3": "Ce2O3", "FeO": "MgO", "Fe2O3": "Al2O3"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +29,7 @@ class ExtendedMDModel:
     @classmethod
     def of(cls, model: ProcessModel, chemistry: OxideConstants) -> ExtendedMDModel:
         """For a model that was trained on silicates."""
-        stand_ins = [
-            next(each for each in (oxide, STAND_INS.get(oxide), "SiO2") if each in model.oxides)
-            for oxide in chemistry.oxides
-        ]
+        stand_ins = [_stand_in(oxide, model) for oxide in chemistry.oxides]
         substitution = np.equal.outer(stand_ins, chemistry.oxides).astype(float)
         least_silica = model.training_fractions[:, model.oxides.index("SiO2")].min()
         return cls(model, substitution, float(1 - least_silica))
@@ -46,6 +41,7 @@ class ExtendedMDModel:
         range, and the straight line from silica through that point is continued.
         """
         silica = np.eye(1, len(chemistry.oxides))
+        # Silica goes through the same steps as the glasses, in the first row.
         known = np.vstack([silica, fractions @ self.substitution])
         stretch = np.maximum(1, (1 - known[:, :1]) / self.most_additives)
         diluted = silica + (known - silica) / stretch
@@ -53,4 +49,13 @@ class ExtendedMDModel:
         md = self.model.predict_block(diluted @ placement, with_std=False)
         packing = md["density_g_cm3"] * chemistry.packing_cm3_g(diluted)
         values = np.log([packing, md["young_GPa"], md["bulk_GPa"] / md["shear_GPa"]])
-        return ((values - values[:, :1]) * stretch.T)[:, 1:]
+        from_silica = (values - values[:, :1]) * stretch.T
+        return from_silica[:, 1:]
+
+
+def _stand_in(oxide: str, model: ProcessModel) -> str:
+    """The oxide itself if the model knows it, or else its stand-in, or else silica."""
+    if oxide in model.oxides:
+        return oxide
+    stand_in = OXIDES[oxide].stand_in
+    return stand_in if stand_in and stand_in in model.oxides else "SiO2"

@@ -8,8 +8,10 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from mdgen.chemistry.oxide_table import modelled_oxides
+from mdgen.errors import InputError
 from mdgen.learn.statistics import Z_90
-from mdgen.models.calibrated.chemistry import OxideConstants
+from mdgen.models.calibrated.chemistry import DescribedGlasses, OxideConstants
 from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual
 from mdgen.models.calibrated.model import (
     CalibratedModel,
@@ -19,17 +21,17 @@ from mdgen.models.calibrated.model import (
 )
 from mdgen.models.calibrated.quantities import (
     PACKING,
-    QUANTITIES,
     RATIO,
     YOUNG,
+    observed_logarithm,
     observed_packing,
     observed_ratio,
     observed_young,
 )
 from mdgen.models.calibrated.simulated import ExtendedMDModel
 from mdgen.models.md.process_model import ProcessModel
-from mdgen.models.model import PREDICTED
-from mdgen.units import Floats
+from mdgen.properties import MECHANICAL, PROPERTIES
+from mdgen.units import Floats, Integers
 
 #: These, and the constants in `chemistry` and `fitting`, were chosen on the publications that
 #: have no glass in the domain of Hu et al., on which the model is scored.
@@ -50,10 +52,16 @@ _SMOOTHING = 0.05  # of the quantile loss, in ln(error)
 _SPREAD_PENALTY = 3.0
 
 
+def missing_columns(measured: pd.DataFrame) -> list[str]:
+    """The oxides and properties that are to be learned, but have no column in `measured`."""
+    properties = [key for key, row in PROPERTIES.items() if row.sciglass]
+    return [name for name in (*modelled_oxides(), *properties) if name not in measured]
+
+
 def fit_calibrated(
     md: ProcessModel, measured: pd.DataFrame, with_md: bool = True
 ) -> CalibratedModel:
-    """Learn how real glasses differ from `md`.
+    """Learn how real glasses differ from `md`, and any further property that SciGlass has.
 
     Parameters
     ----------
@@ -62,36 +70,50 @@ def fit_calibrated(
     with_md
         False asks `md` about silica in place of every glass, to show what it adds.
     """
+    if missing := missing_columns(measured):
+        raise InputError(f"the measurements lack {', '.join(missing)}: build the extract again")
     chemistry = OxideConstants.of_known_oxides()
     simulated = ExtendedMDModel.of(md, chemistry)
     if not with_md:
         silica = np.eye(1, len(chemistry.oxides)).repeat(len(chemistry.oxides), axis=0)
         simulated = ExtendedMDModel(md, silica, simulated.most_additives)
     fractions = measured[list(chemistry.oxides)].to_numpy() / 100
-    columns = {name: measured[name].to_numpy() for name in PREDICTED if name in measured}
-    glasses, sources = chemistry.describe(fractions), measured["publication"].factorize()[0]
+    columns = {key: measured[key].to_numpy() for key in PROPERTIES if key in measured}
+    glasses = chemistry.describe(fractions)
+    sources = measured["publication"].factorize()[0]
     departures = simulated.departures(chemistry, fractions)
     calibrations, counts = {}, {}
 
-    def calibrate(index: int, observed: Floats, measurements: ArrayLike = 1) -> None:
-        name, rows = QUANTITIES[index], np.isfinite(observed)
-        targets = (observed - departures[index])[rows]
-        terms = trend_terms(glasses[rows], departures[index, rows])
-        behind = np.broadcast_to(measurements, len(rows))[rows]
-        fit = fit_residual(glasses[rows], terms, targets, sources[rows], PRIORS[name], behind)
-        misses = np.hypot(targets - fit.held_out, PRIORS[name].least_noise)
-        spread = _fit_spread(spread_terms(glasses[rows], fit.held_out_support), misses, fit.shares)
-        slope = 2**0.5 * PRIORS[name].amplitude / PRIORS[name].length  # the process's typical one
-        calibrations[name] = Calibration(fit.residual, spread, drift=slope)
-        counts[name] = {"rows": len(targets), "publications": len(set(sources[rows]))}
+    def calibrate(
+        name: str, observed: Floats, departure: Floats, measurements: ArrayLike = 1
+    ) -> None:
+        rows = np.isfinite(observed)
+        if not rows.any():
+            raise InputError(f"no row has a measurement that '{name}' could be learned from")
+        calibrations[name] = _fit_calibration(
+            glasses[rows],
+            observed[rows],
+            departure[rows],
+            sources[rows],
+            prior=PRIORS.get(name) or _usual_prior(observed[rows]),
+            measurements=np.broadcast_to(measurements, len(rows))[rows],
+        )
+        counts[name] = {"rows": int(rows.sum()), "publications": len(set(sources[rows]))}
 
-    calibrate(PACKING, observed_packing(columns, chemistry.packing_cm3_g(fractions)))
-    calibrate(RATIO, observed_ratio(columns))
+    packing = observed_packing(columns, chemistry.packing_cm3_g(fractions))
+    calibrate("packing", packing, departures[PACKING])
+    calibrate("ratio", observed_ratio(columns), departures[RATIO])
+
+    # A row that has only G still says something of E, through the K / G that was just learned.
     terms = trend_terms(glasses, departures[RATIO])
     ratio = departures[RATIO] + calibrations["ratio"].residual.evaluate(glasses, terms).shift
-    calibrate(
-        YOUNG, observed_young(columns, ratio), measured[["young_GPa", "shear_GPa"]].count(axis=1)
-    )
+    moduli_measured = measured[["young_GPa", "shear_GPa"]].count(axis=1)
+    calibrate("young", observed_young(columns, ratio), departures[YOUNG], moduli_measured)
+
+    for key, row in PROPERTIES.items():
+        if row.sciglass and key not in MECHANICAL:
+            calibrate(key, observed_logarithm(columns, key), departure=np.zeros(len(measured)))
+
     provenance = {
         "credit": CREDIT,
         "md_glasses": len(md.training_fractions),
@@ -99,6 +121,36 @@ def fit_calibrated(
         "versions": {name: version(name) for name in ("mdgen", "numpy", "scipy")},
     }
     return CalibratedModel(chemistry, simulated, calibrations, {}, provenance)
+
+
+def _usual_prior(observed: Floats) -> ResidualPrior:
+    """For a property that has no entry in `PRIORS`, from how much it varies between glasses.
+
+    The proportions are about those that were chosen for density and E.
+    """
+    lower, upper = np.quantile(observed, [0.25, 0.75])
+    spread = float(upper - lower) / 1.349  # a standard deviation that misprints do not move
+    return ResidualPrior(
+        trend=2 * spread, amplitude=spread, length=1.0, least_noise=spread / 60, centres=900
+    )
+
+
+def _fit_calibration(
+    glasses: DescribedGlasses,
+    observed: Floats,
+    departure: Floats,
+    sources: Integers,
+    prior: ResidualPrior,
+    measurements: ArrayLike,
+) -> Calibration:
+    """Learn what MD's `departure` leaves of one quantity, and how far off that is likely to be."""
+    targets = observed - departure
+    terms = trend_terms(glasses, departure)
+    fit = fit_residual(glasses, terms, targets, sources, prior, measurements)
+    misses = np.hypot(targets - fit.held_out, prior.least_noise)
+    spread = _fit_spread(spread_terms(glasses, fit.held_out_support), misses, fit.shares)
+    typical_slope = 2**0.5 * prior.amplitude / prior.length  # of the Gaussian process
+    return Calibration(fit.residual, spread, drift=typical_slope)
 
 
 def _fit_spread(terms: Floats, misses: Floats, shares: Floats) -> Floats:
@@ -112,10 +164,11 @@ def _fit_spread(terms: Floats, misses: Floats, shares: Floats) -> Floats:
     def loss(slopes: Floats) -> tuple[float, Floats]:
         excess = (logs - terms @ slopes) / _SMOOTHING
         pinball = _SMOOTHING * (np.logaddexp(0, excess) - 0.1 * excess)
-        penalised = np.append(0, slopes[1:])
+        penalised = np.append(0, slopes[1:])  # the constant is free
         gradient = -(shares * (expit(excess) - 0.1)) @ terms + _SPREAD_PENALTY * penalised
         return shares @ pinball + _SPREAD_PENALTY / 2 * penalised @ penalised, gradient
 
     start = np.append(np.quantile(logs, 0.9), np.zeros(terms.shape[1] - 1))
+    # The last slope is that of the support.
     bounds = [(None, None)] * (len(start) - 1) + [(None, 0)]
     return minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mdgen.chemistry.composition import Composition
-from mdgen.models.model import PROPERTIES
+from mdgen.properties import SIMULATED
 from mdgen.units import Floats, Integers
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ class SimulatedGlasses:
         from mdgen.dataset.tables import oxide_columns
 
         rows, oxides = runs[runs["split"] == split], oxide_columns(runs)
-        return cls.from_runs(oxides, rows[oxides].to_numpy(), rows[list(PROPERTIES)].to_numpy())
+        return cls.from_runs(oxides, rows[oxides].to_numpy(), rows[list(SIMULATED)].to_numpy())
 
     def __len__(self) -> int:
         return len(self.compositions)
@@ -45,7 +45,7 @@ class SimulatedGlasses:
     @cached_property
     def values(self) -> Floats:
         """Means over replicas, shape (glasses, 3). So no replica can leak into another fold."""
-        return np.reshape([runs.mean(axis=0) for runs in self.runs], (-1, len(PROPERTIES)))
+        return np.reshape([runs.mean(axis=0) for runs in self.runs], (-1, len(SIMULATED)))
 
     @property
     def replicas(self) -> Integers:

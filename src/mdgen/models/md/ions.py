@@ -10,6 +10,7 @@ from scipy.optimize import brentq
 from scipy.special import lambertw
 
 from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.periodic_table import atomic_mass_amu
 from mdgen.errors import InputError
 from mdgen.forcefield.buckingham import Buckingham
 from mdgen.forcefield.forms import PairForm
@@ -78,8 +79,6 @@ def ion_table(potential: Potential, oxides: Sequence[str]) -> IonTable:
 
     Every A is the one in the file, so boron's does not vary with the composition.
     """
-    from ase.data import atomic_masses, atomic_numbers
-
     parsed = [parse_oxide(oxide) for oxide in oxides]
     formulas = tuple(oxide.formula for oxide in parsed)
     if not formulas or len(set(formulas)) < len(formulas):
@@ -95,7 +94,7 @@ def ion_table(potential: Potential, oxides: Sequence[str]) -> IonTable:
         oxides=formulas,
         stoichiometry=np.array([[unit.get(ion, 0) for ion in ions] for unit in counts], float),
         charges_e=np.array([potential.fixed_charges_e.get(ion, np.nan) for ion in ions]),
-        masses_amu=np.array([atomic_masses[atomic_numbers[element]] for element in elements]),
+        masses_amu=np.array([atomic_mass_amu(element) for element in elements]),
         parameters=parameters,
         parameter_names=PAPER_PARAMETERS if as_in_paper else BOND_PARAMETERS,
     )

@@ -7,7 +7,8 @@ import numpy as np
 
 from mdgen.models.amounts import in_range
 from mdgen.models.md.descriptors import IonTable, descriptors
-from mdgen.models.model import PROPERTIES, SimulationModel, with_young_and_poisson
+from mdgen.models.model import SimulationModel, with_young_and_poisson
+from mdgen.properties import SIMULATED
 from mdgen.units import Floats
 
 
@@ -20,7 +21,7 @@ class LinearModel(SimulationModel):
     table
         What the descriptors need, so that no potential file is read to predict.
     coefficients, intercepts
-        Shapes (descriptors, 3) and (3,), in the order of `PROPERTIES`.
+        Shapes (descriptors, 3) and (3,), in the order of `SIMULATED`.
     """
 
     KIND: ClassVar[str] = "gbm-lasso"
@@ -37,5 +38,5 @@ class LinearModel(SimulationModel):
     def predict_block(self, fractions: Floats, with_std: bool) -> dict[str, np.ndarray]:
         """It has no uncertainties."""
         values = descriptors(self.table, fractions) @ self.coefficients + self.intercepts
-        columns = with_young_and_poisson(dict(zip(PROPERTIES, values.T, strict=True)))
+        columns = with_young_and_poisson(dict(zip(SIMULATED, values.T, strict=True)))
         return columns | {"in_training_range": in_range(fractions, self.training_fractions)}

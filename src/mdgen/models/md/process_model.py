@@ -9,7 +9,8 @@ import numpy as np
 from mdgen.learn.process_posterior import FittedProcess, Posterior
 from mdgen.models.amounts import in_range
 from mdgen.models.md.features import ProcessFeatures
-from mdgen.models.model import PROPERTIES, SimulationModel, with_young_and_poisson
+from mdgen.models.model import SimulationModel, with_young_and_poisson
+from mdgen.properties import SIMULATED
 from mdgen.units import Floats
 
 #: The variances take the fitted parameters as exact, which is far too sure below about so many
@@ -54,12 +55,12 @@ class ProcessModel(SimulationModel):
         else:
             means = np.column_stack([posterior.mean(inputs) for posterior in self.posteriors])
         values = from_targets(means, self.features.atom_masses_g_mol(fractions))
-        columns = dict(zip(PROPERTIES, values.T, strict=True))
+        columns = dict(zip(SIMULATED, values.T, strict=True))
         if with_std:
             count = len(self.training_fractions)  # one glass has no trend to be wrong about
             widening = 1 + (_FEW_GLASSES / count) ** 2 if count > 1 else 1
             stds = values * relative(np.sqrt(widening * errors + noises), means)
-            columns |= {f"{name}_std": std for name, std in zip(PROPERTIES, stds.T, strict=True)}
+            columns |= {f"{name}_std": std for name, std in zip(SIMULATED, stds.T, strict=True)}
         columns = with_young_and_poisson(columns, self.moduli_correlation)
         return columns | {"in_training_range": in_range(fractions, self.training_fractions)}
 

@@ -18,7 +18,7 @@ from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
 from mdgen.models.md.linear_model import LinearModel
 from mdgen.models.md.process_model import ProcessModel, from_targets, relative, to_targets
-from mdgen.models.model import PROPERTIES
+from mdgen.properties import SIMULATED
 from mdgen.units import Floats
 
 _DRIFTING_WITH = ("modifiers", "aluminium", "boron", "higher valent")
@@ -136,7 +136,7 @@ def kernel_terms(features: ProcessFeatures) -> list[CovarianceTerm]:
 def _provenance(fits: list[dict[str, Any]]) -> dict[str, Any]:
     return {
         "versions": {name: version(name) for name in ("mdgen", "numpy", "scikit-learn")},
-        "fits": dict(zip(PROPERTIES, fits, strict=True)),
+        "fits": dict(zip(SIMULATED, fits, strict=True)),
     }
 
 

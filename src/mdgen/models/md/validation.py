@@ -10,7 +10,8 @@ import numpy as np
 from mdgen.learn.baselines import baselines
 from mdgen.learn.statistics import Z_90, bootstrap_interval, rms
 from mdgen.models.md.glasses import SimulatedGlasses
-from mdgen.models.model import PROPERTIES, Model, SimulationModel
+from mdgen.models.model import Model, SimulationModel
+from mdgen.properties import SIMULATED
 from mdgen.units import Floats
 
 WITHIN_PERCENT = (5, 10, 20, 30)
@@ -43,9 +44,9 @@ def scores(simulated: Floats, predicted: Floats) -> dict[str, float]:
 
 
 def rmse(model: Model, glasses: SimulatedGlasses) -> Floats:
-    """Against MD, for each of `PROPERTIES`."""
+    """Against MD, for each of `SIMULATED`."""
     columns = model.predict_many(glasses.oxides, glasses.fractions(glasses.oxides), with_std=False)
-    return rms(np.column_stack([columns[name] for name in PROPERTIES]) - glasses.values)
+    return rms(np.column_stack([columns[name] for name in SIMULATED]) - glasses.values)
 
 
 def coverage(glasses: SimulatedGlasses, predicted: Floats, stds: Floats) -> Floats:
@@ -75,8 +76,8 @@ def predictions(
     fractions, values, stds = glasses.fractions(first.oxides), {}, {}
     for name, model in models.items():
         columns = model.predict_many(first.oxides, fractions)
-        values[name] = np.column_stack([columns[each] for each in PROPERTIES])
-        spread = np.column_stack([columns[f"{each}_std"] for each in PROPERTIES])
+        values[name] = np.column_stack([columns[each] for each in SIMULATED])
+        spread = np.column_stack([columns[f"{each}_std"] for each in SIMULATED])
         if np.isfinite(spread).all():
             stds[name] = spread
     for name, baseline in baselines(first.training_fractions, first.training_values).items():
@@ -129,7 +130,7 @@ def summary(predicted: ComparedPredictions) -> dict[str, Any]:
             "glasses": len(glasses),
             "label_noise": None if noise is None else _by_property(noise),
         }
-        for column, name in enumerate(PROPERTIES):
+        for column, name in enumerate(SIMULATED):
             result[name] = {
                 predictor: scores(glasses.values[:, column], values[rows, column])
                 for predictor, values in predicted.by_predictor.items()
@@ -154,11 +155,11 @@ def glass_by_glass(predicted: ComparedPredictions) -> list[dict[str, Any]]:
         {"composition": glass.label}
         | {
             name: {source: float(values[row, column]) for source, values in sources.items()}
-            for column, name in enumerate(PROPERTIES)
+            for column, name in enumerate(SIMULATED)
         }
         for row, glass in enumerate(predicted.glasses.compositions)
     ]
 
 
 def _by_property(values: Floats) -> dict[str, float]:
-    return dict(zip(PROPERTIES, values.tolist(), strict=True))
+    return dict(zip(SIMULATED, values.tolist(), strict=True))

@@ -11,6 +11,7 @@ import pandas as pd
 from mdgen.dataset.rows import BASE
 from mdgen.dataset.tables import STIFFNESS, oxide_columns, replica_means, structure_columns
 from mdgen.dataset.variants import VARIANTS
+from mdgen.properties import MECHANICAL, PROPERTIES
 from mdgen.report.page.blocks import formula
 
 
@@ -28,16 +29,17 @@ class Quantity(NamedTuple):
         return f"{self.name}, {self.unit}" if self.unit else self.name
 
 
-DENSITY = Quantity("density_g_cm3", "Density", "g/cm³", 3)
-BULK = Quantity("bulk_GPa", "Bulk modulus", "GPa", 1)
-SHEAR = Quantity("shear_GPa", "Shear modulus", "GPa", 1)
-YOUNG = Quantity("young_GPa", "Young's modulus", "GPa", 1)
+def _of_property(key: str) -> Quantity:
+    row = PROPERTIES[key]
+    return Quantity(key, row.label, row.unit.symbol, row.decimals)
+
+
+DENSITY = _of_property("density_g_cm3")
+BULK = _of_property("bulk_GPa")
+SHEAR = _of_property("shear_GPa")
+YOUNG = _of_property("young_GPa")
 QUANTITIES = (
-    DENSITY,
-    BULK,
-    SHEAR,
-    YOUNG,
-    Quantity("poisson", "Poisson's ratio", "", 3),
+    *map(_of_property, MECHANICAL),
     Quantity("tg_K", "Simulated Tg", "K", 0),
     Quantity("expansion_per_K", "Expansion", "10⁻⁶/K", 1, 1e6),
     Quantity("O_non_bridging", "Non-bridging O", "%", 1, 100),
