@@ -133,9 +133,9 @@ def test_a_dump_that_is_cut_short_is_refused(square_quartz, tmp_path):
     assert mdgen.structure(dump, **settings)["frames"] == 3
     dump.write_text("\n".join(lines[:-3]) + "\n")
     for frames in (":", -1):
-        with pytest.raises(mdgen.InputError, match="within its last frame, after 15 atoms"):
+        with pytest.raises(mdgen.InputError, match="within a frame, after 15 atoms"):
             mdgen.structure(dump, frames=frames, **settings)
-    with pytest.raises(mdgen.InputError, match="within its last frame"):
+    with pytest.raises(mdgen.InputError, match="within a frame"):
         mdgen.elastic(dump, elements=["O", "Si"])
     assert mdgen.structure(dump, frames=":-1", **settings)["frames"] == 2
 

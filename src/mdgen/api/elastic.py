@@ -1,6 +1,6 @@
 """The density and elastic constants of any periodic structure."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast, get_args
@@ -14,14 +14,18 @@ from mdgen.forcefield.field import ForceField
 from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.measure.elastic import Method, measure_elastic
 from mdgen.measure.moduli import moduli
+from mdgen.measure.vacuum import describe_vacuum
 from mdgen.simulate.box import Box
-from mdgen.structures.boxes import periodic_box
+from mdgen.structures.boxes import CellSize, periodic_box
 from mdgen.structures.frames import read_frames
+from mdgen.structures.valences import species_of_atoms
 
 if TYPE_CHECKING:
     from ase import Atoms
 
 _CLOSEST_ATOMS_A = 0.7
+#: A structure that changes by more than this in volume, or in any length, has become another one.
+_LARGEST_CHANGE = 0.15
 
 
 def elastic(
@@ -31,6 +35,8 @@ def elastic(
     method: str = "hessian",
     format: str | None = None,
     elements: Sequence[str] | None = None,
+    cell_A: CellSize | None = None,
+    valences: Mapping[str, int] | None = None,
     threads: int = 1,
     out: str | Path | None = None,
     force: bool = False,
@@ -47,7 +53,13 @@ def elastic(
     format
         ASE's name for the file's format, where its ending does not tell.
     elements
-        Those of the atom types 1, 2, ... of a LAMMPS file that does not name them.
+        Those of the atom types 1, 2, ... of a LAMMPS file that does not name them. One
+        may have a valence, like ``Fe3+``.
+    cell_A
+        For a structure without a cell: the edge of a cube, three edges, or those and three angles.
+    valences
+        Like ``{"Fe": 3}``, for an element that the potential has in several valences. Without it,
+        the structure's partial charges tell them.
     out, force
         A file for the relaxed structure, in extended XYZ, and whether it may replace one.
     on_strain
@@ -60,10 +72,10 @@ def elastic(
     Raises
     ------
     InputError
-        If the structure is unreadable, not periodic or not neutral, has overlapping atoms, or has
-        an element that the potential lacks or knows in two valences.
+        If the structure is unreadable, not periodic or not neutral, has vacuum or overlapping
+        atoms, or has an element that the potential lacks or whose valence is unknown.
     SimulationError
-        If it does not relax to a stable minimum.
+        If it does not relax to a stable minimum, or turns into another structure on the way.
     """
     if method not in get_args(Method):
         raise InputError(f"method must be {' or '.join(get_args(Method))}, not '{method}'")
@@ -75,19 +87,27 @@ def elastic(
     potential = potential if isinstance(potential, Potential) else load_potential(potential)
     try:
         atoms = _last_frame(path, format, elements) if path else cast("Atoms", structure)
-        box = periodic_box(atoms)
-        units = potential.units_of_atoms(atoms.get_chemical_symbols())
+        box = periodic_box(atoms, cell_A)
+        species = species_of_atoms(atoms, potential, valences)
+        units = potential.units_of_atoms(species)
         force_field = potential.force_field(units)
-        box = _for_force_field(box, force_field)
+        kinds = np.array([force_field.species.index(name) for name in species])
+        box = replace(box, species=force_field.species, kinds=kinds)
+        _check_can_be_relaxed(box, force_field)
     except InputError as error:
         raise InputError(f"{structure}: {error}" if path else str(error)) from None
 
     result = measure_elastic(
-        box, force_field, method=cast(Method, method), threads=threads, on_strain=on_strain
+        box,
+        force_field,
+        method=cast(Method, method),
+        threads=threads,
+        on_strain=on_strain,
+        check_relaxed=lambda relaxed: _check_is_same_structure(box, relaxed, force_field),
     )
     if out is not None:
         with atomic_write(user_path(out)) as scratch:
-            result.box.to_atoms().write(scratch, format="extxyz")
+            result.box.to_atoms(force_field.charges_e).write(scratch, format="extxyz")
     values = {
         "density_g_cm3": result.density_g_cm3,
         **moduli(result.stiffness_GPa),
@@ -98,6 +118,9 @@ def elastic(
         "atoms": len(box),
         "potential": potential.name,
         "method": method,
+        "measured_at_K": 0.0,
+        "measured_at_GPa": 0.0,
+        "initial_density_g_cm3": force_field.density_g_cm3(box.kinds, box.volume_A3),
         **values,
         **{f"{key}_std": None for key in values},  # one structure has no replicas
         "cell_A": result.box.cell_A.tolist(),
@@ -111,19 +134,34 @@ def _last_frame(path: Path, format: str | None, elements: Sequence[str] | None) 
     raise InputError("it has no frame")
 
 
-def _for_force_field(box: Box, force_field: ForceField) -> Box:
-    """The box with the force field's kinds, unless no relaxation could start from it."""
+def _check_can_be_relaxed(box: Box, force_field: ForceField) -> None:
+    """Raise an `InputError` unless the box is a bulk solid whose atoms do not overlap."""
     from mdgen.simulate.health import check_volume
 
-    kinds = np.array([force_field.elements.index(name) for name in box.species])[box.kinds]
-    box = replace(box, species=force_field.species, kinds=kinds)
-    try:
-        check_volume(box, force_field, temperature_K=None)
-    except SimulationError:
-        density = force_field.density_g_cm3(kinds, box.volume_A3)
-        raise InputError(f"{density:.3g} g/cm³ is no bulk solid; are its lengths in Å?") from None
     i, j, apart_A = box.close_pairs(_CLOSEST_ATOMS_A)
     if len(i):
         distance_A = np.linalg.norm(apart_A[0])
         raise InputError(f"atoms {i[0] + 1} and {j[0] + 1} are only {distance_A:.2f} Å apart")
-    return box
+    if vacuum := describe_vacuum(box):
+        raise InputError(f"{vacuum}, and elastic constants need a bulk solid that fills its cell")
+    try:
+        check_volume(box, force_field, temperature_K=None)
+    except SimulationError:
+        density = force_field.density_g_cm3(box.kinds, box.volume_A3)
+        raise InputError(f"{density:.3g} g/cm³ is no bulk solid; are its lengths in Å?") from None
+
+
+def _check_is_same_structure(given: Box, relaxed: Box, force_field: ForceField) -> None:
+    """Raise a `SimulationError` if the relaxation has turned the structure into another one."""
+    volume_change = relaxed.volume_A3 / given.volume_A3 - 1
+    deformation = np.linalg.solve(given.cell_A, relaxed.cell_A)
+    length_change = np.abs(np.linalg.svdvals(deformation) - 1).max()
+    if max(abs(volume_change), length_change) > _LARGEST_CHANGE:
+        before = force_field.density_g_cm3(given.kinds, given.volume_A3)
+        after = force_field.density_g_cm3(relaxed.kinds, relaxed.volume_A3)
+        raise SimulationError(
+            "transformed",
+            f"the potential does not hold this structure: it relaxes from {before:.2f} to "
+            f"{after:.2f} g/cm³, which is {volume_change:+.0%} in volume and up to "
+            f"{length_change:.0%} in length. Try another potential, or if this is a melt, cool it",
+        )

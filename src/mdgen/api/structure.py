@@ -10,8 +10,9 @@ from mdgen.errors import InputError
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.measure.structure.analysis import R_MAX_A, measure_structure
 from mdgen.measure.structure.record import Structure
+from mdgen.measure.vacuum import describe_vacuum
 from mdgen.simulate.box import Box
-from mdgen.structures.boxes import periodic_boxes
+from mdgen.structures.boxes import CellSize, periodic_boxes
 from mdgen.structures.frames import read_frames
 
 if TYPE_CHECKING:
@@ -26,6 +27,7 @@ def structure(
     frames: int | slice | str = ":",
     format: str | None = None,
     elements: Sequence[str] | None = None,
+    cell_A: CellSize | None = None,
     cutoffs_A: Mapping[str, float] | None = None,
     formers: Sequence[str] | None = None,
     r_max_A: float = R_MAX_A,
@@ -45,6 +47,8 @@ def structure(
     format, elements
         ASE's name for the file's format, where its ending does not tell, and the elements of a
         LAMMPS file's atom types 1, 2, ...
+    cell_A
+        For a structure without a cell: the edge of a cube, three edges, or those and three angles.
     cutoffs_A
         Longest bonds, like ``{"Na-O": 3.0}``, in place of the first minimum of g(r).
     formers
@@ -60,7 +64,8 @@ def structure(
     Returns
     -------
     The attributes of `mdgen.measure.structure.record.Structure`, by name. All but ``curves`` are
-    what ``mdgen structure --json`` prints.
+    what ``mdgen structure --json`` prints. ``vacuum`` describes any vacuum in the cell, and with
+    one there is no ``density_g_cm3``.
 
     Raises
     ------
@@ -83,14 +88,19 @@ def structure(
         for name in _FILES:
             check_target(user_path(out) / name, [path] if path else [], force)
     read, total = 0, None
+    vacuum = None
 
     def boxes() -> Iterator[Box]:
-        nonlocal read, total
-        for box in periodic_boxes(read_frames(path, chosen, format, elements) if path else held):
+        nonlocal read, total, vacuum
+        atoms = read_frames(path, chosen, format, elements) if path else held
+        for box in periodic_boxes(atoms, cell_A):
+            if read == 0:
+                vacuum = describe_vacuum(box)
             yield box
             read += 1
             if on_frame:
                 on_frame(read, total)
+        vacuum = vacuum or describe_vacuum(box)  # a melt may have boiled by its last frame
         total = 2 * read
 
     try:
@@ -99,7 +109,11 @@ def structure(
         raise InputError(f"{source}: {error}" if path else str(error)) from None
     if out is not None:
         _write(result, user_path(out))
-    return result.to_dict()
+    summary = result.to_dict() | {"vacuum": None}
+    if vacuum:
+        summary["density_g_cm3"] = None
+        summary["vacuum"] = f"{vacuum}; g(r) and S(q) are scaled to the whole cell, vacuum and all"
+    return summary
 
 
 def _as_slice(frames: int | slice | str) -> slice:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from mdgen.cli.cell_option import Cell, cell_sizes
 from mdgen.cli.printing import (
     AsJson,
     Elements,
@@ -14,6 +15,7 @@ from mdgen.cli.printing import (
     print_result,
     progress_bar,
 )
+from mdgen.errors import InputError
 
 
 def elastic(
@@ -26,6 +28,11 @@ def elastic(
     ] = "hessian",
     format: StructureFormat = None,
     elements: Elements = None,
+    cell: Cell = None,
+    valence: Annotated[
+        list[str] | None,
+        Option(metavar="Fe=3", help="The valence of an element that has several. Repeatable."),
+    ] = None,
     threads: Annotated[int, Option(metavar="N", help="Threads of the kernel.")] = 1,
     out: Annotated[
         Path | None, Option(metavar="FILE", help="Write the relaxed structure as extended XYZ.")
@@ -43,11 +50,21 @@ def elastic(
             method=method,
             format=format,
             elements=listed_names(elements),
+            cell_A=cell_sizes(cell),
+            valences=dict(map(_valence, valence or [])),
             threads=threads,
             out=out,
             force=force,
             on_strain=lambda done, strains: update(done, strains, "straining"),
         )
     if not as_json:
-        result = {key: value for key, value in result.items() if value is not None}
+        result = {key: value for key, value in result.items() if value not in (None, [])}
     print_result(result, as_json)
+
+
+def _valence(text: str) -> tuple[str, int]:
+    element, _, valence = text.partition("=")
+    try:
+        return element.strip(), int(valence)
+    except ValueError:
+        raise InputError(f"--valence must be like Fe=3, not '{text}'") from None

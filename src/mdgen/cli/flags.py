@@ -9,6 +9,8 @@ _FLAGS = {
     "runs": "--run",
     "cutoffs_A": "--cutoff",
     "r_max_A": "--r-max",
+    "cell_A": "--cell",
+    "valences": "--valence",
 }
 
 

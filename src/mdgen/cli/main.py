@@ -7,6 +7,7 @@ import typer
 
 from mdgen.cli import campaign, dataset
 from mdgen.cli.calibrate import calibrate
+from mdgen.cli.cell_option import CommandWithCell
 from mdgen.cli.elastic import elastic
 from mdgen.cli.flags import as_flag
 from mdgen.cli.predict import predict
@@ -61,8 +62,8 @@ def mdgen(
 
 
 app.command()(quench)
-app.command()(elastic)
-app.command()(structure)
+app.command(cls=CommandWithCell)(elastic)
+app.command(cls=CommandWithCell)(structure)
 app.command()(speciation)
 app.add_typer(dataset.app, name="dataset")
 

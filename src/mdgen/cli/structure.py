@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+from mdgen.cli.cell_option import Cell, cell_sizes
 from mdgen.cli.printing import (
     AsJson,
     Elements,
@@ -24,6 +25,7 @@ def structure(
     ] = ":",
     format: StructureFormat = None,
     elements: Elements = None,
+    cell: Cell = None,
     cutoff: Annotated[
         list[str] | None,
         Option(metavar="Na-O=3.0", help="A longest bond in Å, not the first minimum. Repeatable."),
@@ -50,6 +52,7 @@ def structure(
             frames=frames,
             format=format,
             elements=listed_names(elements),
+            cell_A=cell_sizes(cell),
             cutoffs_A=dict(map(_cutoff, cutoff or [])),
             formers=listed_names(formers),
             r_max_A=r_max,
@@ -83,6 +86,7 @@ def _for_people(result: dict[str, Any]) -> dict[str, Any]:
     shown = {
         "atoms": ", ".join(f"{count} {name}" for name, count in result["elements"].items()),
         "frames": result["frames"],
+        "vacuum": result["vacuum"],
         "density_g_cm3": result["density_g_cm3"],
         "bonds": [
             {

@@ -109,33 +109,51 @@ class DatasetFile(Container):
         scalars = self._numbers("analysis/scalars", index)
         return Analysis(name, scalars, self["analysis/error"][index].item())
 
+    def recipe(self, table: str, index: int) -> Recipe:
+        """How one row of ``runs`` or ``failures`` was made."""
+        counts = self._cell(table, "formula_units", index)
+        settings = {
+            "units": dict(zip(self.oxides, counts, strict=True)),
+            "method": self._cell(table, "measurement", index).partition("-")[0],
+        }
+        for name in ("seed", "replica", "retries"):
+            settings[name] = self._cell(table, name, index)
+        for name in ("potential", "protocol", "engine"):
+            settings[name] = self._provenance(table, name, index)
+        return Recipe.from_dict(settings)
+
     def row(self, table: str, index: int) -> Row:
         """Everything about one row of ``runs`` or ``failures``."""
-
-        def cell(name: str) -> Any:
-            return self[f"{table}/{name}"][index].tolist()
-
-        def source(name: str) -> str:
-            return self[f"provenance/{name}"][cell(f"provenance/{name}")].item()
-
-        recipe = Recipe.from_dict(
-            {
-                "units": dict(zip(self.oxides, cell("formula_units"), strict=True)),
-                "method": cell("measurement").partition("-")[0],
-                **{name: cell(name) for name in ("seed", "replica", "retries")},
-                **{name: source(name) for name in ("potential", "protocol", "engine")},
-            }
-        )
-        attempts = tuple(Attempt(**attempt) for attempt in json.loads(cell("attempt_log")))
-        environments = tuple(json.loads(source("environments")))
-        glass = self._glass(index) if table == "runs" else None
+        is_good = table == "runs"
+        attempt_log = json.loads(self._cell(table, "attempt_log", index))
         record = RunRecord(
-            recipe, cell("run_id"), cell("measurement"), attempts, environments, glass
+            recipe=self.recipe(table, index),
+            run_id=self._cell(table, "run_id", index),
+            measurement=self._cell(table, "measurement", index),
+            attempts=tuple(Attempt(**attempt) for attempt in attempt_log),
+            environments=tuple(json.loads(self._provenance(table, "environments", index))),
+            glass=self._glass(index) if is_good else None,
         )
-        bits = int(self["structures/coordinate_bits"][index]) if glass else 32
-        analysis = self.analysis(index) if glass else None
-        labels = cell("nominal_composition"), cell("split")
-        return Row(record, *labels, bits, cell("variant"), analysis)
+        return Row(
+            record=record,
+            nominal_composition=self._cell(table, "nominal_composition", index),
+            split=self._cell(table, "split", index),
+            coordinate_bits=int(self["structures/coordinate_bits"][index]) if is_good else 32,
+            variant=self._cell(table, "variant", index),
+            analysis=self.analysis(index) if is_good else None,
+        )
+
+    def _cell(self, table: str, column: str, index: int) -> Any:
+        """One row's value in one column, in Python's own types."""
+        return self[f"{table}/{column}"][index].tolist()
+
+    def _provenance(self, table: str, name: str, index: int) -> str:
+        """A row's potential, protocol, engine or environments, as JSON.
+
+        Each distinct text is stored once, in /provenance. The row holds its position there.
+        """
+        position = self._cell(table, f"provenance/{name}", index)
+        return self[f"provenance/{name}"][position].item()
 
     def _numbers(self, group: str, index: int) -> dict[str, float]:
         """A good run's values in the columns of `group`, but for those that it lacks."""

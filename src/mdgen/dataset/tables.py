@@ -105,9 +105,10 @@ def load_failures(path: str | Path, *, run_ids: Iterable[str] | None = None) -> 
 
 
 def load_structure(path: str | Path, run_id: str) -> Atoms:
-    """The relaxed structure of one run."""
+    """The relaxed structure of one run, with its partial charges."""
     with DatasetFile(path) as file:
-        return file.box(file.index(run_id)).to_atoms()
+        index = file.index(run_id)
+        return file.box(index).to_atoms(file.recipe("runs", index).force_field.charges_e)
 
 
 def load_cooling_curve(path: str | Path, run_id: str) -> pd.DataFrame:

@@ -172,10 +172,14 @@ class Potential(StrictModel):
         return f"potential '{self.name}' has no {what}; {scope}it has {known}"
 
     def units_of_atoms(self, elements: Iterable[str]) -> dict[str, float]:
-        """The formula units of each oxide in a neutral structure with these atoms."""
+        """The formula units of each oxide in a neutral structure with these atoms.
+
+        Each atom is named by its element, or by its species, like ``Fe3+``.
+        """
         counts, units = Counter(elements), {}
         for element in sorted(counts.keys() - {OXYGEN}):
-            oxides = self._oxides_of(element)
+            own_oxide = self.species[element].oxide if element in self.species else None
+            oxides = [own_oxide] if own_oxide else self._oxides_of(element)
             if not oxides:
                 raise InputError(self._lacks(element, element))
             if len(oxides) > 1:

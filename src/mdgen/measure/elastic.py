@@ -42,10 +42,16 @@ def measure_elastic(
     method: Method = "hessian",
     threads: int = 1,
     on_strain: Callable[[int, int], None] | None = None,
+    check_relaxed: Callable[[Box], None] | None = None,
 ) -> Elasticity:
     """Relax cell and ions, then take c_ij = d²U/de_i de_j / V with the ions relaxed.
 
     This is Eq. 7 of Hu et al., npj Comput Mater 6, 25 (2020).
+
+    Parameters
+    ----------
+    check_relaxed
+        Sees the relaxed box before its stiffness is measured, and may refuse it by raising.
 
     Raises
     ------
@@ -60,6 +66,8 @@ def measure_elastic(
 
     with threadpool_limits(1, user_api="blas"):  # BLAS sums in another order on more threads
         relaxed = relax(box, force_field, threads=threads)
+        if check_relaxed:
+            check_relaxed(relaxed.box)
         # Strains alone would not notice a saddle, so the Hessian vouches for the minimum each time.
         stiffness_GPa = stiffness_from_hessian_GPa(relaxed.box, force_field, threads=threads)
         if method == "strain":

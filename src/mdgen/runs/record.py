@@ -81,8 +81,7 @@ class RunRecord:
         """The relaxed structure for ASE, with its partial charges, run id and properties."""
         if self.glass is None:
             raise ValueError(f"run {self.run_id} failed and has no structure")
-        atoms = self.glass.box.to_atoms()
-        atoms.set_initial_charges(self.recipe.force_field.charges_e[self.glass.box.kinds])
+        atoms = self.glass.box.to_atoms(self.recipe.force_field.charges_e)
         labels = {"run_id": self.run_id, "composition": self.recipe.composition.label}
         atoms.info = {**labels, "replica": self.recipe.replica, **self.glass.properties}
         return atoms

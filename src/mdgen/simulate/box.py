@@ -69,10 +69,16 @@ class Box:
         orthogonal, upper = np.linalg.qr(self.cell_A.T)
         return orthogonal * np.sign(np.diag(upper))
 
-    def to_atoms(self) -> Atoms:
-        """The box for ASE, wrapped into its cell."""
+    def to_atoms(self, charges_e: Floats | None = None) -> Atoms:
+        """The box for ASE, wrapped into its cell.
+
+        `charges_e` holds the partial charge of each kind. In a file they tell Fe2+ from Fe3+.
+        """
         from ase import Atoms
 
         elements = [element_of(name) for name in self.species]
         symbols = [elements[kind] for kind in self.kinds]
-        return Atoms(symbols, scaled_positions=self.fractional, cell=self.cell_A, pbc=True)
+        atoms = Atoms(symbols, scaled_positions=self.fractional, cell=self.cell_A, pbc=True)
+        if charges_e is not None:
+            atoms.set_initial_charges(charges_e[self.kinds])
+        return atoms
