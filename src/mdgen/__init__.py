@@ -3,6 +3,7 @@
 from importlib import import_module
 
 # Public names load on first use, because every job and `mdgen --help` pay for start-up.
+# Each also needs its line in __init__.pyi, which gives it a type.
 _HOMES = {
     "InputError": "errors",
     "SimulationError": "errors",

@@ -3,6 +3,7 @@ import statistics
 import numpy as np
 import pytest
 
+from mdgen.chemistry.composition import parse_composition
 from mdgen.dataset.info import dataset_info
 from mdgen.dataset.read import read_origin
 from mdgen.dataset.tables import (
@@ -113,3 +114,10 @@ def test_a_new_pair_that_older_glasses_lack_is_no_difference(make_row, saved):
     assert len(load_dataset(saved(*older, newer))) == 3
     with pytest.raises(InputError, match="different potentials"):
         saved(*older, make_row(newer.record.recipe.units), newer)
+
+
+def test_system_names_the_oxides_of_each_run_and_survives_the_means(version_1):
+    runs = load_dataset(version_1)
+    for table in (runs, replica_means(runs)):
+        expected = ["-".join(sorted(parse_composition(each))) for each in table["composition"]]
+        assert table["system"].tolist() == expected

@@ -102,6 +102,11 @@ def parse_composition(written: str | Mapping[str, Any], wt: bool = False) -> Com
         raise InputError(f"composition '{str(written)[:200]}': {error}") from None
 
 
+def system_name(oxides: Iterable[str]) -> str:
+    """The chemical system of a glass of these oxides, in alphabetical order: ``CaO-Na2O-SiO2``."""
+    return "-".join(sorted(oxides))
+
+
 def is_whole(total: Any) -> Any:
     """Whether a total of amounts, or each in an array of totals, is near enough to 1 or 100."""
     most = TOTAL_TOLERANCE + 1e-9

@@ -1,17 +1,20 @@
 """A dataset as pandas tables and ASE structures."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from mdgen.chemistry.composition import system_name
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.variants import SEPARATING, listed, refuse_mixed
 from mdgen.errors import InputError
 from mdgen.measure.structure.analysis import measure_structure
 from mdgen.properties import MECHANICAL
+from mdgen.units import Floats
 
 if TYPE_CHECKING:
     from ase import Atoms
@@ -142,17 +145,29 @@ def oxide_columns(frame: pd.DataFrame) -> list[str]:
     return [column for column in frame.columns if _is_formula(column)]
 
 
+def systems(oxides: Sequence[str], amounts: Floats) -> pd.Series:
+    """The chemical system of each row of `amounts`, which has the shape (glasses, oxides)."""
+    return pd.Series([system_name(compress(oxides, row)) for row in amounts > 0], dtype=str)
+
+
 def replica_means(frame: pd.DataFrame) -> pd.DataFrame:
-    """One row per glass of a `load_dataset` table: the mean over its independent runs.
+    """One row per glass of `load_dataset` or `load_reference`: the mean over its independent runs.
 
     Runs are replicas if they share composition, box size, split, variant, potential, protocol and
     method. `replicas` counts them. ``<property>_std`` is their sample standard deviation; the
     standard error of the mean is that over the square root of `replicas`. With one value it is
     NaN, or the error of that run's own fit where there is one, as for the glass transition.
     """
-    same = ["composition", "split", *oxide_columns(frame), *SEPARATING]
-    groups = frame.groupby([*same, "cooling_rate_K_per_ps", "atoms"], sort=False, dropna=False)
-    columns = {"nominal_composition": groups["nominal_composition"].first()}
+    if "composition" not in frame:
+        raise InputError("replicas are found by the column 'composition', which this table lacks")
+    labels = ["composition", "split", "system", *oxide_columns(frame)]
+    settings = [*SEPARATING, "cooling_rate_K_per_ps", "atoms"]
+    # A table of one setting, as `load_reference` gives, needs no columns that say which.
+    same = [name for name in (*labels, *settings) if name in frame]
+    groups = frame.groupby(same, sort=False, dropna=False)
+    columns = {}
+    if "nominal_composition" in frame:
+        columns["nominal_composition"] = groups["nominal_composition"].first()
     columns["replicas"] = groups.size()
 
     def add_means(names: Iterable[str]) -> None:
@@ -176,7 +191,9 @@ def _settings(file: DatasetFile, table: str) -> dict[str, object]:
 
 def _labels_and_oxides(file: DatasetFile, table: str) -> dict[str, object]:
     columns: dict[str, object] = {name: file[f"{table}/{name}"] for name in _LABELS}
-    return columns | dict(zip(file.oxides, file[f"{table}/mol_percent"].T, strict=True))
+    mol_percent = file[f"{table}/mol_percent"]
+    columns["system"] = systems(file.oxides, mol_percent)
+    return columns | dict(zip(file.oxides, mol_percent.T, strict=True))
 
 
 def _group(file: DatasetFile, group: str) -> dict[str, object]:

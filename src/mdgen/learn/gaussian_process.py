@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from numbers import Real
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -65,9 +66,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         self.max_basis = max_basis
         self.expected_scatter = expected_scatter
 
-    def fit(
-        self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None
-    ) -> GaussianProcessRegressor:
+    def fit(self, X: ArrayLike, y: ArrayLike, groups: ArrayLike | None = None) -> Self:
         """Fit to X, shape (samples, features), and y, shape (samples,).
 
         `groups` says which rows are held out together; by default, only equal rows.

@@ -17,12 +17,17 @@ def load_reference() -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        ``run_id``, ``composition``, ``split``, ``replica`` and ``atoms``; a column per oxide in
-        mol% as built; density, K, G, E and Poisson's ratio, named as in `load_dataset`.
+        ``run_id``, ``composition``, ``split``, ``replica``, ``atoms`` and ``system``; a column per
+        oxide in mol% as built; density, K, G, E and Poisson's ratio. All are as in `load_dataset`.
     """
     import pandas as pd
 
-    return pd.read_csv(BUNDLED / "models" / RUNS_FILE)
+    from mdgen.dataset.tables import oxide_columns, systems
+
+    runs = pd.read_csv(BUNDLED / "models" / RUNS_FILE)
+    oxides = oxide_columns(runs)
+    runs.insert(runs.columns.get_loc(oxides[0]), "system", systems(oxides, runs[oxides].to_numpy()))
+    return runs
 
 
 def batches(clone: Path, campaign: str = "reference") -> list[Path]:

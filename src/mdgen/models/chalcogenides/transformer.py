@@ -1,6 +1,7 @@
 """The element features as a step of a scikit-learn pipeline."""
 
 from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -32,7 +33,7 @@ class ElementFeatures(TransformerMixin, BaseEstimator):
     def __init__(self, elements: Sequence[str] | None = None) -> None:
         self.elements = elements
 
-    def fit(self, X: ArrayLike, y: None = None) -> ElementFeatures:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Look the elements up. Nothing is learned from the values of X."""
         amounts = validate_data(self, X)
         columns = list(getattr(self, "feature_names_in_", ()))

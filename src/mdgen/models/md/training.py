@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.chemistry.composition import system_name
 from mdgen.forcefield.potential import Potential
 from mdgen.learn.boosting import GBMLassoRegressor
 from mdgen.learn.boosting_settings import ModelSettings
@@ -112,7 +113,7 @@ def held_out_groups(glasses: SimulatedGlasses) -> np.ndarray:
     Systems of three or more oxides are held out whole. A binary may be all that is known of its
     oxide, so its glasses go one at a time.
     """
-    systems = ["-".join(sorted(glass)) for glass in glasses.compositions]
+    systems = [system_name(glass) for glass in glasses.compositions]
     sizes, most = Counter(systems), _LARGEST_SYSTEM * len(glasses)
     return np.array(
         [

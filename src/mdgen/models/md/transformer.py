@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -39,7 +40,7 @@ class ForceFieldDescriptors(TransformerMixin, BaseEstimator):
         self.oxides = oxides
         self.potential = potential
 
-    def fit(self, X: ArrayLike, y: None = None) -> ForceFieldDescriptors:
+    def fit(self, X: ArrayLike, y: None = None) -> Self:
         """Look the oxides up in the potential. Nothing is learned from the values of X."""
         amounts = validate_data(self, X)
         columns = list(getattr(self, "feature_names_in_", ()))
