@@ -14,7 +14,7 @@ rule all:
         RESULTS.dataset,
         LEARNED,
         RESULTS.report,
-        "results/.complete",
+        RESULTS.complete,
 
 
 include: "workflow/rules/simulate.smk"

@@ -8,12 +8,12 @@ latency-wait: 60
 # Torque, and PBS Pro:
 cluster-generic-submit-cmd: >-
   mkdir -p results/logs/qsub &&
-  qsub -V -j oe -o results/logs/qsub/{wildcards.job}.log
+  qsub -V -j oe -o results/logs/qsub/{rule}-{jobid}.log
   -l nodes=1:ppn={threads},mem={resources.mem_mb}mb,walltime=$((60*{resources.runtime}))
 # SGE, where the name of the parallel environment depends on the site:
 # cluster-generic-submit-cmd: >-
 #   mkdir -p results/logs/qsub &&
-#   qsub -terse -V -cwd -j y -o results/logs/qsub/{wildcards.job}.log -S /bin/sh -pe smp {threads}
+#   qsub -terse -V -cwd -j y -o results/logs/qsub/{rule}-{jobid}.log -S /bin/sh -pe smp {threads}
 #   -l mem_free=$(({resources.mem_mb}/{threads}))M,h_rt=$((60*{resources.runtime}))
 cluster-generic-status-cmd: status.sh
 cluster-generic-cancel-cmd: qdel

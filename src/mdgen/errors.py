@@ -58,3 +58,10 @@ def options_spelled(spelling: Spelling) -> Iterator[None]:
     """Within this block, `option` uses `spelling`."""
     with _spelling.set(spelling):
         yield
+
+
+def describe(error: BaseException) -> str:
+    """An error in one line. One from the operating system reads ``FILE: what is wrong``."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error) or type(error).__name__

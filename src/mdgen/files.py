@@ -5,9 +5,11 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryFile
 
 from mdgen.errors import InputError, option
 
+_PROBE_BYTES = 1 << 18
 _PACKAGE = Path(__file__).resolve().parent
 #: Holds the Snakefile, workflow/, profiles/ and potentials/: inside a wheel, or atop a checkout.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
@@ -41,6 +43,17 @@ def atomic_write(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def check_writable(folder: Path) -> None:
+    """Raise an `OSError` that names `folder` if it is read-only or its disk is all but full."""
+    try:
+        with TemporaryFile(dir=folder) as probe:
+            probe.write(os.urandom(_PROBE_BYTES))  # random, so that no file system compresses it
+            probe.flush()
+            os.fsync(probe.fileno())
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(folder.absolute())) from None
 
 
 def check_target(target: Path, inputs: Iterable[Path], force: bool) -> None:

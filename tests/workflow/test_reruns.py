@@ -8,6 +8,7 @@ import h5py
 import pytest
 
 import mdgen
+from mdgen.dataset.read import DatasetFile
 from mdgen.runs.folder import locked
 
 pytestmark = pytest.mark.slow
@@ -72,9 +73,9 @@ def test_adding_a_system_simulates_only_its_glasses(finished):
     assert set(finished.numbers()[0]) == set(after)
 
 
-def test_a_model_setting_and_an_unrelated_species_only_retrain(finished):
+def test_a_model_setting_and_an_unrelated_species_repeat_no_md(finished):
     simulated, trained = finished.written("runs/*/*"), finished.written("models/*")
-    collected, reported = finished.written("dataset.h5"), finished.written("report.html")
+    reported = finished.written("report.html")
     with finished.editing() as config:
         config["models"]["learning_rate"] = 0.2
     assert finished.status()["scores"] is None
@@ -84,7 +85,8 @@ def test_a_model_setting_and_an_unrelated_species_only_retrain(finished):
         potential["pairs"]["Ra-O"] = potential["pairs"]["Ca-O"]
     finished.call("snakemake")
     assert finished.written("runs/*/*") == simulated
-    assert finished.written("dataset.h5") == collected
+    with DatasetFile(finished.results / "dataset.h5") as dataset:
+        assert dataset.campaign["models"]["learning_rate"] == 0.2
     assert finished.written("models/*") != trained
     assert finished.written("report.html") != reported
     assert finished.status()["complete"]

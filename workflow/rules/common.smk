@@ -5,43 +5,36 @@ import os
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
 from importlib import metadata
 from pathlib import Path
 
 from snakemake.settings.types import DeploymentMethod
 
 import mdgen
-from mdgen.campaign.collect import keep_only_copies
+from mdgen.campaign.collect import keep_only_copies, remove_stale_results
 from mdgen.campaign.definition import load_campaign
 from mdgen.campaign.results import MODEL_FILES, PARITY_FILE, ResultsFolder
 from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
-from mdgen.runs.folder import locked
-from mdgen.workflow import work_order as orders
-
-
-def given(*options):
-    """Snakemake reads this file before it tells the workflow its executor or what it is to do."""
-    return any(argument.startswith(options) for argument in sys.argv)
-
+from mdgen.workflow import arguments, messages, work_order
+from mdgen.workflow.clusters import supervise_cluster_jobs
+from mdgen.workflow.messages import refuse
+from mdgen.workflow.turns import hold_until_exit
 
 RESULTS = ResultsFolder()
-DRY_RUN = workflow.output_settings.dryrun
-ON_CLUSTER = workflow.resource_settings.nodes is not None and (
-    given("-e", "--executor", "--profile", "--workflow-profile")
-    or "SNAKEMAKE_PROFILE" in os.environ
-)
+OPTIONS = arguments.options_in_force()
+ON_CLUSTER = arguments.uses_cluster(OPTIONS)
 # Without `--sdm conda`, jobs run in the environment that runs Snakemake, activated or not.
 ENVIRONMENT = str(BUNDLED / "envs/conda.yaml")
 WITH_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
 JOB_COMMAND = [sys.executable, "-P", "-m", "mdgen.workflow.jobs"]
 
-# `mdgen run` names the order's folder beforehand, to follow it, and prints the summary itself.
-STANDALONE = orders.ORDER_VARIABLE not in os.environ
-ORDER_FOLDER = Path(os.environ.setdefault(orders.ORDER_VARIABLE, str(orders.new_order_folder())))
+# `mdgen run` names the order's folder beforehand, so that it can follow the jobs.
+os.environ.setdefault(work_order.ORDER_VARIABLE, str(work_order.new_order_folder()))
+ORDER_FOLDER = Path(os.environ[work_order.ORDER_VARIABLE])
+STARTED_BY_HAND = not messages.is_connected()
 
 
 envvars:
@@ -57,64 +50,83 @@ def job_setting(name, default):
     return value
 
 
-def refuse(problem):
-    print(f"error: {problem}", file=sys.stderr)
-    sys.exit(2)
-
-
-def local_cores():
-    """--jobs stands for --cores, but in a dry run Snakemake leaves it and assumes one core."""
+def cores_for_one_order():
+    """How many cores the jobs share. On a cluster each job has cores of its own."""
+    if ON_CLUSTER:
+        return 1
     limits = workflow.resource_settings
-    return (limits.nodes if DRY_RUN and limits.cores == 1 else limits.cores) or 1
+    if OPTIONS.dryrun and limits.nodes and limits.cores == 1:
+        return limits.nodes  # --jobs stands for --cores, which Snakemake overlooks in a dry run
+    return limits.cores or 1
 
 
-def try_lammps_args():
-    """In a process of its own, since MPI changes the environment that the jobs would inherit."""
+def read_campaign():
+    # There is no `configfile:` directive, since --configfile would inherit from it.
+    named = workflow.config_settings.configfiles or ["config.yaml"]
+    if len(named) > 1:
+        refuse("a campaign is one config file, but --configfile names several")
+    config_file = os.environ.get(work_order.CONFIG_VARIABLE, named[0])
+    return load_campaign(config_file, workflow.config_settings.config)
+
+
+def order_for(state):
+    return work_order.make_order(
+        state,
+        minutes_per_job=job_setting("minutes_per_job", 30 if ON_CLUSTER else 2),
+        slots=max(1, cores_for_one_order() // state.campaign.config.engine.cores),
+    )
+
+
+def try_lammps_args(order):
+    """Refuse arguments that LAMMPS does not take, before any job meets them."""
+    # A cluster's nodes and conda's LAMMPS may have what this machine and this LAMMPS lack.
+    if ON_CLUSTER or WITH_CONDA or not (order.jobs and order.campaign.config.engine.lammps_args):
+        return
+    # It needs a process of its own, since MPI changes the environment that the jobs inherit.
     tried = subprocess.run([*JOB_COMMAND, "engine"], capture_output=True, text=True)
     if tried.returncode:
         lines = tried.stderr.splitlines() or ["engine: LAMMPS crashes on lammps_args"]
         refuse(lines[-1].removeprefix("error: "))
 
 
-def place_order():
-    # No `configfile:` directive, since --configfile would inherit from it.
-    config_file, *others = workflow.config_settings.configfiles or ["config.yaml"]
-    if others:
-        refuse("a campaign is one config file, but --configfile names several")
-    try:
-        campaign = load_campaign(config_file, workflow.config_settings.config)
-        cores = 1 if ON_CLUSTER else local_cores()
-        state = CampaignState(campaign, RESULTS)
-        order = orders.make_order(
-            state,
-            minutes_per_job=job_setting("minutes_per_job", 30 if ON_CLUSTER else 2),
-            slots=max(1, cores // campaign.config.engine.cores),
-        )
-    except InputError as error:
-        refuse(error)
-    orders.write_order(order, ORDER_FOLDER)
-    if STANDALONE:
-        atexit.register(shutil.rmtree, ORDER_FOLDER.absolute(), ignore_errors=True)
-    # A cluster's nodes and conda's LAMMPS may have what this machine and this LAMMPS lack.
-    if order.jobs and campaign.config.engine.lammps_args and not (ON_CLUSTER or WITH_CONDA):
-        try_lammps_args()
-    if given("--delete-a") and not DRY_RUN:  # --delete-all-output calls no `onstart`
+def checked_order(state):
+    """Write down what the jobs are to do. Anything that would stop them later is refused now."""
+    state.check_datasets()
+    order = order_for(state)
+    work_order.write_order(order, ORDER_FOLDER)
+    try_lammps_args(order)
+    return order
+
+
+def order_without_running():
+    """The order for a dry run and the like, which neither wait for results/ nor tidy it."""
+    state = CampaignState(read_campaign(), RESULTS)
+    order = checked_order(state)
+    if OPTIONS.delete_all_output and not OPTIONS.dryrun:
         keep_only_copies(state)
     return order
 
 
-ORDER = place_order() if workflow.is_main_process else orders.read_order(ORDER_FOLDER)
-CONFIG = ORDER.campaign.config
-MAX_JOB_MINUTES = job_setting("max_job_minutes", 24 * 60)
-MODELS, PARITY = [RESULTS.models / name for name in MODEL_FILES], RESULTS.figures / PARITY_FILE
-LEARNED = [*MODELS, RESULTS.validation, PARITY] if CONFIG.train_models else []
-HELD = ExitStack()
+def take_charge():
+    """Wait for any other Snakemake here, clear out stale results, and return the order."""
+    campaign = read_campaign()
+    if not RESULTS.folder.exists():
+        checked_order(CampaignState(campaign, RESULTS))  # so that a refusal leaves no folder
+    had_to_wait = hold_until_exit(RESULTS.folder)
+    if had_to_wait:
+        campaign = read_campaign()  # the config may have been edited meanwhile
 
-
-def job_command(wildcards):
+    state = CampaignState(campaign, RESULTS)
+    order = checked_order(state)
+    had_dataset = RESULTS.dataset.exists()
+    remove_stale_results(state)
+    if had_dataset and not RESULTS.dataset.exists():
+        # The runs that only this dataset held are now to be found in results/kept/.
+        order = order_for(CampaignState(campaign, RESULTS))
+        work_order.write_order(order, ORDER_FOLDER)
     if WITH_CONDA:
-        return ["env", f"PYTHONPATH={ORDER_FOLDER}", "python", *JOB_COMMAND[1:]]
-    return JOB_COMMAND
+        lend_mdgen_to_conda()
+    return order
 
 
 def lend_mdgen_to_conda():
@@ -124,14 +136,46 @@ def lend_mdgen_to_conda():
         (ORDER_FOLDER / folder.name).symlink_to(folder)
 
 
+if workflow.is_main_process:
+    supervise_cluster_jobs()
+    if STARTED_BY_HAND:
+        atexit.register(shutil.rmtree, ORDER_FOLDER.absolute(), ignore_errors=True)
+    try:
+        ORDER = take_charge() if arguments.runs_jobs(OPTIONS) else order_without_running()
+    except InputError as error:
+        refuse(error)
+else:  # this Snakemake runs one job on a node of a cluster
+    ORDER = work_order.read_order(ORDER_FOLDER)
+
+CONFIG = ORDER.campaign.config
+MAX_JOB_MINUTES = job_setting("max_job_minutes", 24 * 60)
+MODELS = [RESULTS.models / name for name in MODEL_FILES]
+PARITY = RESULTS.figures / PARITY_FILE
+LEARNED = [*MODELS, RESULTS.validation, PARITY] if CONFIG.train_models else []
+
+
+def job_command(wildcards):
+    if WITH_CONDA:
+        return ["env", f"PYTHONPATH={ORDER_FOLDER}", "python", *JOB_COMMAND[1:]]
+    return JOB_COMMAND
+
+
 def if_stale(stage):
-    """The order as an input: it is newer than any result, so the stage runs again."""
-    return [ORDER_FOLDER / orders.ORDER_FILE] if stage in ORDER.stale else []
+    """An extra input for a stage that must run again: the order, which is newer than any result."""
+    return [ORDER_FOLDER / work_order.ORDER_FILE] if stage in ORDER.stale else []
+
+
+def resubmissions():
+    """How often a killed job starts again. The Snakemake inside a cluster's job adds none."""
+    if not workflow.is_main_process:
+        return 0
+    return job_setting("resubmissions", 5 if ON_CLUSTER else 1)
 
 
 def job_memory_mb(wildcards, attempt):
-    """Half as much again at each of the first resubmissions, in case memory was the cause."""
-    return round(ORDER.jobs[wildcards.job].memory_mb * min(2, (1 + attempt) / 2))
+    """The estimate, then 1.5 times and then twice as much, in case a lack of memory killed it."""
+    factor = min(2, (1 + attempt) / 2)
+    return round(factor * ORDER.jobs[wildcards.job].memory_mb)
 
 
 def job_runtime(wildcards, attempt):
@@ -146,30 +190,20 @@ def mpi_resources():
     return {"mpi": engine.launcher[0], "nodes": 1, "tasks": engine.ranks, "cpus_per_task": 1}
 
 
-def announce_wait():
-    (ORDER_FOLDER / orders.WAITING_FILE).touch()
-    logger.warning(orders.WAITING_MESSAGE)
-
-
-def take_charge():
-    """Wait for any other Snakemake here. Unlike Snakemake's own lock, this dies with its holder."""
-    HELD.enter_context(locked(RESULTS.folder, announce_wait))
-    (ORDER_FOLDER / orders.STARTED_FILE).touch()
-    keep_only_copies(CampaignState(ORDER.campaign, RESULTS))
-    if WITH_CONDA:
-        lend_mdgen_to_conda()
-
-
 def salvage():
     """A job that failed or was killed blocks the later rules, so go on without it."""
-    failed = {job.rule.name for job in workflow.scheduler.failed}
-    stopped = (ORDER_FOLDER / orders.STOPPED_FILE).exists()
-    if failed & {"simulate", "train", "validate"} and not stopped:
-        subprocess.run([*JOB_COMMAND, "salvage", *failed], check=False)
+    failed_rules = {job.rule.name for job in workflow.scheduler.failed}
+    if messages.stopped.is_set() or not failed_rules & {"simulate", "train", "validate"}:
+        return
+    command = [*JOB_COMMAND, "salvage", *failed_rules]
+    log = subprocess.run(command, stderr=subprocess.PIPE, text=True).stderr
+    sys.stderr.write(log)
+    messages.tell_job_errors(log)
 
 
 def show_summary():
+    """`mdgen run` prints the summary itself."""
     from mdgen.cli.campaign import print_summary
 
-    if STANDALONE:
+    if STARTED_BY_HAND:
         print_summary(summarize(CampaignState(ORDER.campaign, RESULTS)))

@@ -23,7 +23,7 @@ rule check:
         LEARNED,
         RESULTS.report,
     output:
-        touch("results/.complete"),
+        touch(RESULTS.complete),
     log:
         "results/logs/check.log",
     localrule: True
@@ -33,10 +33,6 @@ rule check:
         mdgen=job_command,
     shell:
         "{params.mdgen:q} check >{log:q} 2>&1"
-
-
-onstart:
-    take_charge()
 
 
 onsuccess:

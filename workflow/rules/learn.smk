@@ -19,6 +19,7 @@ rule validate:
     input:
         RESULTS.dataset,
         MODELS,
+        if_stale("scores"),
     output:
         report(RESULTS.validation, category="Validation"),
         report(PARITY, category="Validation"),

@@ -6,7 +6,7 @@ rule simulate:
         ORDER_FOLDER / "{job}.done",
     log:
         "results/logs/simulate/{job}.log",
-    retries: job_setting("resubmissions", 5 if ON_CLUSTER else 1)
+    retries: resubmissions()
     conda:
         ENVIRONMENT
     threads: CONFIG.engine.cores

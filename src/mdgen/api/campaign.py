@@ -2,6 +2,7 @@
 
 import shutil
 import stat
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -44,7 +45,12 @@ def init_campaign(folder: str | Path, campaign: str = "default") -> Path:
     return config_file
 
 
-def plan_campaign(folder: str | Path = ".", configfile: str | Path | None = None) -> dict[str, Any]:
+def plan_campaign(
+    folder: str | Path = ".",
+    configfile: str | Path | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
     """Check a campaign, and estimate the work left from a second or two of real MD.
 
     Parameters
@@ -53,17 +59,22 @@ def plan_campaign(folder: str | Path = ".", configfile: str | Path | None = None
         Holds, or will hold, ``results/``.
     configfile
         By default ``config.yaml`` in `folder`.
+    overrides
+        Settings that replace those of the file, as ``--config`` gives them to a run.
 
     Returns
     -------
     Counts of glasses and runs, ``core_hours_left``, ``disk_left_mb`` and ``job_memory_mb``.
     With sweeps, ``variants`` has the runs and core-hours of each.
     """
-    return plan(_state(folder, configfile))
+    return plan(_state(folder, configfile, overrides))
 
 
 def campaign_status(
-    folder: str | Path = ".", configfile: str | Path | None = None
+    folder: str | Path = ".",
+    configfile: str | Path | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """Where a campaign stands. It writes nothing and is safe while the campaign runs.
 
@@ -77,12 +88,15 @@ def campaign_status(
     analysed, and their ``analysis_errors``; and the paths ``dataset``, ``models``, ``validation``,
     ``figures``, ``report`` and the ``scores``, each None unless it is up to date.
     """
-    return summarize(_state(folder, configfile))
+    return summarize(_state(folder, configfile, overrides))
 
 
-def _state(folder: str | Path, configfile: str | Path | None) -> CampaignState:
+def _state(
+    folder: str | Path, configfile: str | Path | None, overrides: Mapping[str, Any] | None
+) -> CampaignState:
     folder = user_path(folder)
-    return CampaignState(load_campaign(configfile or folder / "config.yaml"), ResultsFolder(folder))
+    campaign = load_campaign(configfile or folder / "config.yaml", overrides)
+    return CampaignState(campaign, ResultsFolder(folder))
 
 
 def _copy(source: Path, target: Path) -> None:

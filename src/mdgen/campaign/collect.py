@@ -1,10 +1,10 @@
-"""Gathers a campaign's finished runs into results/dataset.h5."""
+"""Gathers a campaign's finished runs into results/dataset.h5, and clears out older results."""
 
 import shutil
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
+from mdgen.campaign.results import STAGES
 from mdgen.campaign.state import CampaignRun, CampaignState
 from mdgen.dataset.read import check_dataset, held_runs, read_rows
 from mdgen.dataset.rows import Row
@@ -26,36 +26,58 @@ def keep_only_copies(state: CampaignState) -> None:
     results = state.results
     if not results.dataset.exists():
         return
-    only_here = {
-        (name, measurement): ok
-        for (name, measurement), ok in held_runs(results.dataset).items()
-        if not result_file(results.runs / name, measurement).exists()
-        and (ok or not failure_file(results.runs / name, measurement).exists())
-    }
+    # For each run that no run folder holds, this says whether it is a good one.
+    only_here = {}
+    for key, is_good in held_runs(results.dataset).items():
+        name, measurement = key
+        has_result = result_file(results.runs / name, measurement).exists()
+        has_failure = not is_good and failure_file(results.runs / name, measurement).exists()
+        if not (has_result or has_failure):
+            only_here[key] = is_good
     for other in state.other_datasets:
-        # Neither a failure nor a row of a damaged file stands in for a good run.
+        # A failure does not stand in for a good run, and neither does a row of a damaged file.
         held = held_runs(other)
-        if copied := {key for key in held.keys() & only_here if held[key] >= only_here[key]}:
-            with suppress(InputError):
-                check_dataset(other)
-                only_here = {key: ok for key, ok in only_here.items() if key not in copied}
+        copied = [key for key in only_here if key in held and (held[key] or not only_here[key])]
+        if copied and _is_whole(other):
+            for key in copied:
+                del only_here[key]
     if only_here:
         with atomic_write(results.kept / f"{digest(sorted(only_here))[:12]}.h5") as scratch:
             shutil.copyfile(results.dataset, scratch)
 
 
+def _is_whole(dataset: Path) -> bool:
+    try:
+        check_dataset(dataset)
+    except InputError:
+        return False
+    return True
+
+
+def remove_stale_results(state: CampaignState) -> None:
+    """Remove the results that are damaged, or were made from other settings or other runs.
+
+    No simulation is removed or lost. The caller must hold results/.
+    """
+    keep_only_copies(state)
+    stale = [stage for stage in STAGES if not state.is_current(stage)]
+    for stage in reversed(stale):
+        state.results.remove(stage)
+
+
 def collect(state: CampaignState) -> None:
     """Write every finished run, good or failed, to the dataset."""
-    results = state.results
+    results, config = state.results, state.campaign.config
     keep_only_copies(state)
-    results.set_stamp("dataset", "")
-    settings = state.campaign.config.model_dump(mode="json")
-    swept = bool(state.campaign.config.sweeps)
-    write_dataset(results.dataset, _rows(state), campaign=settings, allow_mixed=swept)
-    results.set_stamp("dataset", state.dataset_stamp())
+    # The old dataset stays until the new one replaces it, because runs may be read from it.
+    results.remove_from("models")
+    settings = config.model_dump(mode="json")
+    write_dataset(results.dataset, _rows(state), campaign=settings, allow_mixed=bool(config.sweeps))
+    results.set_stamp("dataset", state.inputs_of("dataset"))
 
 
 def _rows(state: CampaignState) -> Iterator[Row]:
+    """The finished runs: first those in run folders, and then those of each dataset."""
     for run in state.runs:
         if run.finished and run.source is None:
             folder = state.results.runs / run.name
@@ -69,7 +91,7 @@ def _rows(state: CampaignState) -> Iterator[Row]:
 
 
 def _as_member(row: Row, run: CampaignRun, folder: Path) -> Row:
-    """With this campaign's labels and today's analysis.
+    """The row with this campaign's labels and this release's structure results.
 
     An analysis that no job has made is left out: it may be what killed the job.
     """

@@ -156,7 +156,11 @@ def read_config(path: Path, overrides: Mapping[str, Any] | None = None) -> Confi
     return validated(Config, _merged(content, overrides or {}), path)
 
 
-def _merged(base: Any, over: Any) -> Any:
-    if isinstance(base, Mapping) and isinstance(over, Mapping):
-        return {**base, **{key: _merged(base.get(key), value) for key, value in over.items()}}
-    return over
+def _merged(base: Any, override: Any) -> Any:
+    """`override` replaces `base`, unless both are mappings, whose keys are then merged."""
+    if not (isinstance(base, Mapping) and isinstance(override, Mapping)):
+        return override
+    merged = dict(base)
+    for key, value in override.items():
+        merged[key] = _merged(base.get(key), value)
+    return merged

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from mdgen.campaign.definition import Campaign
 from mdgen.campaign.glasses import PlannedGlass
-from mdgen.campaign.results import MODEL_FILES, ResultsFolder
+from mdgen.campaign.results import ResultsFolder, Stage
 from mdgen.dataset.read import analysed_runs, check_dataset, held_runs, read_rows
 from mdgen.dataset.rows import Key
 from mdgen.errors import InputError
@@ -45,51 +45,56 @@ class CampaignRun(NamedTuple):
 
 @dataclass(frozen=True)
 class CampaignState:
-    """One look at a campaign. Taking it writes nothing."""
+    """A campaign as it stands at one moment. Finding that out writes nothing."""
 
     campaign: Campaign
     results: ResultsFolder
 
     @cached_property
     def other_datasets(self) -> list[Path]:
-        """The datasets that runs can be taken from, but for the campaign's own."""
+        """The datasets that runs can be taken from, apart from results/dataset.h5."""
         own = self.results.dataset.resolve()
         named = [path for path in self.campaign.datasets if path != own]
         return [*named, *sorted(self.results.kept.glob("[!.]*.h5"))]
 
     @cached_property
     def runs(self) -> list[CampaignRun]:
-        """In the order of the campaign's glasses."""
-        runs, folder = {}, self.results.runs
+        """Every run, in the order of the campaign's glasses."""
+        runs = {}
         measurement = self.campaign.recipe(self.campaign.glasses[0]).measurement
         for glass in self.campaign.glasses:
             recipe = self.campaign.recipe(glass)
-            key = recipe.name, measurement
-            own = folder / key[0]
-            analysed = analysis_file(own, measurement, analysis_name()).exists()
-            runs[key] = CampaignRun(glass, recipe, key, run_status(recipe, own), analysed)
+            name = recipe.name
+            folder = self.results.runs / name
+            status = run_status(recipe, folder)
+            analysed = analysis_file(folder, measurement, analysis_name()).exists()
+            key = (name, measurement)
+            runs[key] = CampaignRun(glass, recipe, key, status, analysed)
         for source in self.other_datasets + self._own_dataset:
             with self._reading(source):
                 runs |= self._taken_from(source, runs)
         return list(runs.values())
 
     def _taken_from(self, source: Path, runs: dict[Key, CampaignRun]) -> dict[Key, CampaignRun]:
-        """The runs that `source` has and that nothing before it has, or has with its analysis."""
-        held = held_runs(source)
-        wanted = [runs[key] for key in held if key in runs and runs[key].needs_job]
+        """Those of `runs` for which the dataset `source` has more than was found so far."""
+        is_good = held_runs(source)
+        wanted = [runs[key] for key in is_good if key in runs and runs[key].needs_job]
         analysed = analysed_runs(source, analysis_name()) if wanted else {}
-        taken = {
-            run.key: run._replace(
-                status=RunStatus("done", 1.0),
-                analysed=run.analysed or run.key in analysed,
-                source=source,
-            )
-            for run in wanted
-            if held[run.key] and (not run.finished or (run.source and run.key in analysed))
-        }
-        if failed := {run.key for run in wanted if not (held[run.key] or run.finished)}:
+        taken = {}
+        for run in wanted:
+            # An earlier dataset gives way to one that also has the run's structure results.
+            adds_analysis = run.source is not None and run.key in analysed
+            if is_good[run.key] and (not run.finished or adds_analysis):
+                taken[run.key] = run._replace(
+                    status=RunStatus("done", 1.0),
+                    analysed=run.analysed or run.key in analysed,
+                    source=source,
+                )
+        failed = {run.key for run in wanted if not is_good[run.key] and not run.finished}
+        if failed:
             for row in read_rows(source, failed):
-                if len(attempts := row.record.attempts) > self.campaign.config.retries:
+                attempts = row.record.attempts
+                if len(attempts) > self.campaign.config.retries:  # or else it is tried again
                     status = RunStatus("failed", 1.0, attempts[-1].cause, attempts[-1].detail)
                     taken[row.key] = runs[row.key]._replace(status=status, source=source)
         return taken
@@ -99,9 +104,8 @@ class CampaignState:
 
         This reads them whole, which `runs` and `summary` do not.
         """
-        for source in sorted(
-            {run.source for run in self.runs if run.source} | {*self._own_dataset}
-        ):
+        sources = {run.source for run in self.runs if run.source}
+        for source in sorted(sources.union(self._own_dataset)):
             with self._reading(source):
                 check_dataset(source)
 
@@ -111,6 +115,7 @@ class CampaignState:
 
     @contextmanager
     def _reading(self, source: Path) -> Iterator[None]:
+        """Add to an error about the dataset `source` what the user can do about it."""
         try:
             yield
         except InputError as error:
@@ -120,50 +125,42 @@ class CampaignState:
                 f"{error}; put back a good copy, or delete it and what it alone held is made again"
             ) from None
 
-    def dataset_stamp(self) -> str:
-        """Names the dataset that the finished runs give. Its size unmasks a file put over it."""
-        rows = [
-            (key, glass.nominal, glass.split, glass.variant, status.state, analysed)
-            for glass, _, key, status, analysed, _ in filter(lambda run: run.finished, self.runs)
-        ]
-        return digest([rows, analysis_name(), self.results.dataset.stat().st_size])
+    def inputs_of(self, stage: Stage) -> str:
+        """A hash of everything that `stage` would be made from now."""
+        match stage:
+            case "dataset":
+                return self._dataset_inputs
+            case "models":
+                return models_inputs(self.campaign, self.results)
+            case "scores":
+                return self.results.stamp("models")
+            case "report":
+                scores = self.results.stamp("scores") if self.is_current("scores") else ""
+                unfinished = [run.name for run in self.runs if not run.finished]
+                return digest([self.results.stamp("dataset"), scores, unfinished])
+
+    def is_current(self, stage: Stage) -> bool:
+        """Whether the files of `stage` are whole, and belong to this config and these runs."""
+        if stage == "models" and not self.campaign.config.train_models:
+            return False
+        if stage != "dataset":
+            made_from: Stage = "models" if stage == "scores" else "dataset"
+            if not self.is_current(made_from):
+                return False
+        return self.results.was_made_from(stage, self.inputs_of(stage))
 
     @cached_property
-    def dataset_is_current(self) -> bool:
-        """Whether results/dataset.h5 holds exactly the runs that have finished."""
-        exists = self.results.dataset.exists()
-        return exists and self.results.stamp("dataset") == self.dataset_stamp()
-
-    @property
-    def models_are_current(self) -> bool:
-        """Whether the models come from that dataset and today's settings."""
-        results = self.results
-        return (
-            self.campaign.config.train_models
-            and self.dataset_is_current
-            and results.stamp("models") == models_stamp(self.campaign, results)
-            and all((results.models / name).exists() for name in MODEL_FILES)
-        )
-
-    @property
-    def scores_are_current(self) -> bool:
-        """Whether results/validation.json scores those models."""
-        return self.models_are_current and self.results.validation.exists()
-
-    def report_stamp(self) -> str:
-        """Names the report that the dataset, the scores and the unfinished runs give."""
-        scores = self.results.stamp("models") if self.scores_are_current else ""
-        unfinished = [run.name for run in self.runs if not run.finished]
-        return digest([self.results.stamp("dataset"), scores, unfinished])
-
-    @property
-    def report_is_current(self) -> bool:
-        """Whether results/report.html shows the campaign as it stands."""
-        exists = self.dataset_is_current and self.results.report.exists()
-        return exists and self.results.stamp("report") == self.report_stamp()
+    def _dataset_inputs(self) -> str:
+        """The finished runs, and the config, which the dataset keeps as its provenance."""
+        rows = []
+        for run in self.runs:
+            if run.finished:
+                labels = (run.glass.nominal, run.glass.split, run.glass.variant)
+                rows.append((run.key, labels, run.status.state, run.analysed))
+        return digest([rows, analysis_name(), self.campaign.config.model_dump(mode="json")])
 
 
-def models_stamp(campaign: Campaign, results: ResultsFolder) -> str:
-    """Names the models that the dataset on disk gives. Descriptors come from the potential."""
+def models_inputs(campaign: Campaign, results: ResultsFolder) -> str:
+    """A hash of the dataset on disk, the settings, and the potential that gives the descriptors."""
     settings = campaign.config.models.model_dump_json()
     return digest([results.stamp("dataset"), settings, campaign.potential.model_dump_json()])

@@ -12,24 +12,29 @@ from mdgen.runs.analysis import analysis_name
 def summarize(state: CampaignState) -> dict[str, Any]:
     """The state of the campaign; see `mdgen.campaign_status`."""
     results, runs = state.results, state.runs
-    collected, scored = state.dataset_is_current, state.scores_are_current
-    reported = state.report_is_current
+    has_dataset = state.is_current("dataset")
+    has_scores = state.is_current("scores")
+    has_report = state.is_current("report")
+    lacks_scores = state.campaign.config.train_models and not has_scores
     analysed = sum(run.analysed and run.status.state == "done" for run in runs)
-    errors = analysed_runs(results.dataset, analysis_name()) if collected else {}
-    learned = scored or not state.campaign.config.train_models
+    error_by_run = analysed_runs(results.dataset, analysis_name()) if has_dataset else {}
     return {
-        "complete": analysed == len(runs) and learned and reported,
+        "complete": analysed == len(runs) and has_report and not lacks_scores,
         **_counts(runs),
         "analysed": analysed,
-        "variants": [{"variant": x, **_counts(some)} for x, some in by_variant(runs).items()],
+        "variants": [
+            {"variant": label, **_counts(members)} for label, members in by_variant(runs).items()
+        ],
         "missing": missing_runs(state),
-        "analysis_errors": [{"run": key[0], "error": x} for key, x in errors.items() if x],
-        "dataset": str(results.dataset) if collected else None,
-        "models": str(results.models) if state.models_are_current else None,
-        "validation": str(results.validation) if scored else None,
-        "figures": str(results.figures) if scored else None,
-        "report": str(results.report) if reported else None,
-        "scores": json.loads(results.validation.read_bytes()) if scored else None,
+        "analysis_errors": [
+            {"run": name, "error": error} for (name, _), error in error_by_run.items() if error
+        ],
+        "dataset": str(results.dataset) if has_dataset else None,
+        "models": str(results.models) if state.is_current("models") else None,
+        "validation": str(results.validation) if has_scores else None,
+        "figures": str(results.figures) if has_scores else None,
+        "report": str(results.report) if has_report else None,
+        "scores": json.loads(results.validation.read_bytes()) if has_scores else None,
     }
 
 

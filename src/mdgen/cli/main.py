@@ -17,7 +17,7 @@ from mdgen.cli.screen import screen
 from mdgen.cli.speciation import speciation
 from mdgen.cli.structure import structure
 from mdgen.cli.suggest import suggest
-from mdgen.errors import InputError, SimulationError, options_spelled
+from mdgen.errors import InputError, SimulationError, describe, options_spelled
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -30,11 +30,8 @@ app.command()(predict)
 app.command()(screen)
 app.command()(calibrate)
 app.command()(campaign.init)
-app.command()(campaign.plan)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    campaign.run
-)
-app.command()(campaign.status)
+for command in (campaign.plan, campaign.run, campaign.status):
+    app.command(context_settings=campaign.TAKES_SNAKEMAKE_ARGUMENTS)(command)
 app.command()(report)
 app.command()(suggest)
 
@@ -73,5 +70,5 @@ def main() -> None:
     try:
         app(prog_name="mdgen")
     except (InputError, SimulationError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+        print(f"error: {describe(error)}", file=sys.stderr)
         sys.exit(2 if isinstance(error, InputError) else 1)

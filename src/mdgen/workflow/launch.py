@@ -1,20 +1,13 @@
 """Runs a campaign: starts Snakemake, follows the runs, and reports how it ended."""
 
-import os
-import re
 import shutil
-import signal
-import subprocess
-import sys
-import time
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import chdir
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import Any
 
-from mdgen.campaign.config import read_config
 from mdgen.campaign.results import ResultsFolder
 from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
@@ -24,19 +17,18 @@ from mdgen.runs.analysis import analysis_name
 from mdgen.runs.folder import analysis_file
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.status import RunStatus, run_status
+from mdgen.workflow.run_snakemake import SnakemakeRun, run_snakemake, workflow_options
 from mdgen.workflow.work_order import (
-    ORDER_FILE,
+    CONFIG_VARIABLE,
     ORDER_VARIABLE,
-    STARTED_FILE,
-    STOPPED_FILE,
-    WAITING_FILE,
+    WorkOrder,
     new_order_folder,
     read_order,
 )
 
 #: Called with the runs' summed progress, their number, and how many have finished.
 OnProgress = Callable[[float, int, int], None]
-_SETS_PARALLELISM = ("-j", "--jobs", "-e", "--executor", "--profile")
+SNAKEFILE = BUNDLED / "Snakefile"
 
 
 @dataclass(frozen=True)
@@ -48,22 +40,19 @@ class CampaignOutcome:
     exit_status
         0 unless a glass failed, or a job did.
     summary
-        As from `campaign_status`. None if Snakemake started nothing although work is left, as in
-        a dry run, or if it printed something else that it was asked for.
+        As from `campaign_status`. It is None if Snakemake was asked for something other than
+        running the campaign, as in a dry run, or if it failed before the first job.
     stdout, stderr
         What Snakemake printed.
+    errors
+        Why jobs failed, each reason once.
     """
 
     exit_status: int
     summary: dict[str, Any] | None
     stdout: str
     stderr: str
-
-    @property
-    def errors(self) -> list[str]:
-        """The distinct messages of mdgen's own jobs."""
-        lines = [line for line in self.stderr.splitlines() if line.startswith("error: ")]
-        return list(dict.fromkeys(line.removeprefix("error: ") for line in lines))
+    errors: list[str]
 
 
 def run_campaign(
@@ -93,145 +82,108 @@ def run_campaign(
     Raises
     ------
     InputError
-        For a bad campaign or bad arguments, before any job starts.
+        For a bad campaign or bad arguments, or if the cluster refuses the first job.
+    OSError
+        If the disk is full or read-only.
     """
+    folder = _existing(folder)
+    order_folder = new_order_folder()
+    environment = {ORDER_VARIABLE: str(order_folder)}
+    if configfile:
+        configfile = user_path(configfile)
+        if not configfile.is_file():
+            raise InputError(f"there is no config file {configfile}")
+        environment[CONFIG_VARIABLE] = str(configfile.absolute())
+    watcher = _Watcher(folder / order_folder, ResultsFolder(folder), on_progress)
+    try:
+        run = run_snakemake(
+            SNAKEFILE,
+            folder,
+            profile=profile,
+            snakemake_args=snakemake_args,
+            environment=environment,
+            on_wait=on_wait,
+            on_tick=watcher.report_progress,
+            on_end=watcher.sum_up,
+        )
+    finally:
+        shutil.rmtree(folder / order_folder, ignore_errors=True)
+    summary, exit_status = watcher.summary, run.exit_status
+    if summary is not None and (exit_status or summary["failed"]):
+        exit_status = 1
+    return CampaignOutcome(exit_status, summary, run.stdout, run.stderr, run.errors)
+
+
+def config_of_run(
+    folder: str | Path, profile: str | None, snakemake_args: Sequence[str]
+) -> tuple[Path | None, dict[str, Any]]:
+    """The config file, if any, and the overrides that `run_campaign` would take from these."""
+    from mdgen.workflow import arguments
+
+    folder = _existing(folder)
+    all_arguments = [*workflow_options(SNAKEFILE, folder, profile), *snakemake_args]
+    with chdir(folder):
+        _, options = arguments.parse(all_arguments)
+    for target in options.targets:
+        if not Path(target).is_relative_to("results"):
+            raise InputError(f"unexpected argument '{target}'; name a folder with --directory")
+    configfile = folder / options.configfile[0] if options.configfile else None
+    return configfile, arguments.config_overrides(options)
+
+
+def _existing(folder: str | Path) -> Path:
     folder = user_path(folder)
     if not folder.is_dir():
         raise InputError(f"there is no folder {folder}; `mdgen init DIR` starts a campaign")
-    options = []
-    if configfile:
-        configfile = user_path(configfile)
-        read_config(configfile)  # or Snakemake would meet a fault first, with a traceback
-        options.append(f"--configfile={configfile.absolute()}")
-    if profile:
-        found = _find_profile(folder, profile)
-        if (folder / found).resolve() != BUNDLED / "profiles/default":  # which always applies
-            options.append(f"--profile={found}")
-    if not any(each.startswith(_SETS_PARALLELISM) for each in [*options, *snakemake_args]):
-        options.append("--cores=all")
-    command = [sys.executable, "-P", "-m", "snakemake", *options]
-    command += ["--snakefile", str(BUNDLED / "Snakefile"), *snakemake_args]
-    order_folder = new_order_folder()
-    environment = os.environ | {ORDER_VARIABLE: str(order_folder)}
-    try:
-        with TemporaryFile() as stdout, TemporaryFile() as stderr:
-            process = subprocess.Popen(
-                command, cwd=folder, env=environment, stdout=stdout, stderr=stderr
-            )
-            try:
-                if _starts_jobs(process, folder / order_folder, on_wait) and on_progress:
-                    _follow(process, folder / order_folder, ResultsFolder(folder), on_progress)
-                process.wait()
-            finally:
-                _stop(process, folder / order_folder)
-            printed = _text(stdout), _text(stderr)
-        return _outcome(process.returncode, *printed, folder / order_folder, ResultsFolder(folder))
-    finally:
-        shutil.rmtree(folder / order_folder, ignore_errors=True)
+    return folder
 
 
-def _find_profile(folder: Path, profile: str | Path) -> Path | str:
-    """Relative to `folder` where it lies in it, since Snakemake does not quote its scripts."""
-    places = (Path("profiles", profile), Path(profile).absolute(), BUNDLED / "profiles" / profile)
-    return next((place for place in places if any((folder / place).glob("*.yaml"))), profile)
+class _Watcher:
+    """Follows a campaign through its run folders, which works wherever the jobs run."""
 
+    def __init__(
+        self, order_folder: Path, results: ResultsFolder, on_progress: OnProgress | None
+    ) -> None:
+        self.order_folder = order_folder
+        self.results = results
+        self.on_progress = on_progress
+        self.summary: dict[str, Any] | None = None
+        self.finished: set[int] = set()
 
-def _starts_jobs(
-    process: subprocess.Popen, order_folder: Path, on_wait: Callable[[], None]
-) -> bool:
-    """Wait until Snakemake starts its jobs, or ends without."""
-    announced = False
-    while not (order_folder / STARTED_FILE).exists():
-        if not announced and (announced := (order_folder / WAITING_FILE).exists()):
-            on_wait()
-        if _has_ended(process, within_seconds=0.2):
-            return False
-    return True
+    @cached_property
+    def order(self) -> WorkOrder:
+        """It exists only once Snakemake has read the Snakefile."""
+        return read_order(self.order_folder)
 
+    @cached_property
+    def recipes(self) -> dict[int, Recipe]:
+        """The recipe of each glass that is in a job, by its index in the campaign."""
+        campaign = self.order.campaign
+        indices = [index for job in self.order.jobs.values() for index in job.glasses]
+        return {index: campaign.recipe(campaign.glasses[index]) for index in indices}
 
-def _follow(
-    process: subprocess.Popen, order_folder: Path, results: ResultsFolder, on_progress: OnProgress
-) -> None:
-    """Report progress from the run folders, which works wherever the jobs run."""
-    order = read_order(order_folder)
-    campaign, indices = order.campaign, [i for job in order.jobs.values() for i in job.glasses]
-    left = {index: campaign.recipe(campaign.glasses[index]) for index in indices}
-    total = len(left)
-    while True:
-        start = time.monotonic()
-        statuses = {i: _status(recipe, results, i in order.sources) for i, recipe in left.items()}
-        left = {i: left[i] for i in left if statuses[i].state in ("running", "pending")}
-        finished = total - len(left)
-        on_progress(finished + sum(statuses[i].fraction_done for i in left), total, finished)
-        # A large campaign is looked at less often, to spare a shared file system.
-        if _has_ended(process, within_seconds=max(1, 100 * (time.monotonic() - start))):
+    def report_progress(self) -> None:
+        if self.on_progress is None:
             return
+        under_way = 0.0
+        for index in self.recipes.keys() - self.finished:
+            status = self._status(index)
+            if status.state in ("done", "failed"):
+                self.finished.add(index)
+            else:
+                under_way += status.fraction_done
+        self.on_progress(len(self.finished) + under_way, len(self.recipes), len(self.finished))
 
+    def _status(self, index: int) -> RunStatus:
+        recipe = self.recipes[index]
+        folder = self.results.runs / recipe.name
+        if index not in self.order.sources:
+            return run_status(recipe, folder)
+        # This glass comes from a dataset, so its job only analyses it.
+        is_analysed = analysis_file(folder, recipe.measurement, analysis_name()).exists()
+        return RunStatus("done" if is_analysed else "pending")
 
-def _status(recipe: Recipe, results: ResultsFolder, only_analysed: bool) -> RunStatus:
-    folder = results.runs / recipe.name
-    if not only_analysed:
-        return run_status(recipe, folder)
-    done = analysis_file(folder, recipe.measurement, analysis_name()).exists()
-    return RunStatus("done" if done else "pending")
-
-
-def _has_ended(process: subprocess.Popen, within_seconds: float) -> bool:
-    with suppress(subprocess.TimeoutExpired):
-        process.wait(within_seconds)
-    return process.returncode is not None
-
-
-def _stop(process: subprocess.Popen, order_folder: Path) -> None:
-    """End Snakemake and its local jobs. SIGTERM alone would have it wait for them."""
-    if process.poll() is not None:
-        return
-    with suppress(OSError):
-        (order_folder / STOPPED_FILE).touch()
-    import psutil
-
-    process.terminate()
-    with suppress(psutil.NoSuchProcess):
-        for child in psutil.Process(process.pid).children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                if "mdgen.workflow.jobs" in child.cmdline():
-                    child.terminate()
-    # This cancels cluster jobs. Ctrl-C has sent one already, and a second would cut that short.
-    if not _has_ended(process, within_seconds=10):
-        process.send_signal(signal.SIGINT)
-    process.wait()
-
-
-def _text(stream: IO[bytes]) -> str:
-    stream.seek(0)
-    return stream.read().decode(errors="replace")
-
-
-def _refusal(stderr: str) -> str:
-    """Why Snakemake refused its arguments, without its usage text or traceback."""
-    if missing := re.search(r"--executor.*invalid choice: '(slurm|cluster-generic)'", stderr):
-        return (
-            f"Snakemake's {missing[1]} executor is not installed; beside mdgen, "
-            f"run `pip install snakemake-executor-plugin-{missing[1]}`"
-        )
-    if missing := re.search(r"profile directory given \((.*)\), but no", stderr):
-        return f"profile '{missing[1]}' is not slurm, generic, default or a Snakemake profile"
-    return "Snakemake: " + re.sub(r"^.*?[Ee]rror: ", "", stderr.strip().splitlines()[-1])
-
-
-def _outcome(
-    status: int, stdout: str, stderr: str, order_folder: Path, results: ResultsFolder
-) -> CampaignOutcome:
-    outcome = CampaignOutcome(status, None, stdout, stderr)
-    if status == 2 and outcome.errors:
-        raise InputError(outcome.errors[0])
-    if not (order_folder / ORDER_FILE).exists():
-        if status > 0 and stderr.strip() and ".smk" not in stderr:  # it never read the workflow
-            raise InputError(_refusal(stderr))
-        return outcome
-    order = read_order(order_folder)
-    had_nothing_to_do = not (status or stdout or order.stale)
-    if not (had_nothing_to_do or (order_folder / STARTED_FILE).exists()):
-        return outcome
-    summary = summarize(CampaignState(order.campaign, results))
-    return CampaignOutcome(1 if status or summary["failed"] else 0, summary, stdout, stderr)
+    def sum_up(self, run: SnakemakeRun) -> None:
+        had_nothing_to_do = run.exit_status == 0 and not run.only_asked
+        if run.started_jobs or had_nothing_to_do:
+            self.summary = summarize(CampaignState(self.order.campaign, self.results))

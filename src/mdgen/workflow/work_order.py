@@ -12,6 +12,7 @@ from pathlib import Path
 
 from mdgen.campaign import cost
 from mdgen.campaign.definition import Campaign
+from mdgen.campaign.results import STAGES, Stage
 from mdgen.campaign.state import CampaignRun, CampaignState
 from mdgen.files import atomic_write
 from mdgen.schema import StrictModel
@@ -19,13 +20,9 @@ from mdgen.schema import StrictModel
 #: The environment variable that takes the order's folder to every job, on every node.
 ORDER_VARIABLE = "MDGEN_ORDER"
 ORDER_FILE = "order.json"
-#: Appears beside the order once Snakemake starts jobs, as it does not for a dry run.
-STARTED_FILE = "started"
-#: Appears before that, if another Snakemake is at work in the folder.
-WAITING_FILE = "waiting"
-#: Appears when the user stops `mdgen run`, who does not want to wait for the later stages.
-STOPPED_FILE = "stopped"
-WAITING_MESSAGE = "Waiting for the campaign that is running in this folder."
+#: Takes the --configfile of `mdgen run` to the Snakefile. Snakemake's own option would have
+#: Snakemake read the file first, and end with a traceback where mdgen names the fault.
+CONFIG_VARIABLE = "MDGEN_CONFIG"
 
 
 class Job(StrictModel):
@@ -52,43 +49,53 @@ class WorkOrder(StrictModel):
     campaign: Campaign
     jobs: dict[str, Job]
     sources: dict[int, Path]
-    stale: tuple[str, ...]
+    stale: tuple[Stage, ...]
 
 
 def make_order(state: CampaignState, *, minutes_per_job: float, slots: int = 1) -> WorkOrder:
     """Deal the unfinished runs into equal jobs, as many as keep `slots` equally busy."""
-    state.check_datasets()
     engine = state.campaign.config.engine
     left = {index: run for index, run in enumerate(state.runs) if run.needs_job}
-    seconds = {index: _seconds(run) for index, run in left.items()}
     if engine.ranks > 1 and not all(run.finished for run in left.values()):
         from mdgen.simulate.ranks import launch_command
 
         launch_command(engine)  # refuses a missing launcher now, and not in every job
-    rounds = math.ceil(sum(seconds.values()) / slots / max(60 * minutes_per_job, 1e-3))
+
+    seconds = {index: _seconds_left(run) for index, run in left.items()}
+    seconds_per_slot = sum(seconds.values()) / slots
+    seconds_per_job = max(60 * minutes_per_job, 1e-3)  # 0 minutes gives each glass its own job
+    job_count = min(len(left), slots * math.ceil(seconds_per_slot / seconds_per_job))
     jobs = {}
-    for glasses in _dealt(seconds, min(len(seconds), rounds * slots)):
-        others = f"_and_{len(glasses) - 1}_more" if len(glasses) > 1 else ""
-        jobs[state.runs[glasses[0]].name + others] = Job(
+    for glasses in _deal(seconds, job_count):
+        name = left[glasses[0]].name
+        if len(glasses) > 1:
+            name += f"_and_{len(glasses) - 1}_more"
+        jobs[name] = Job(
             glasses=tuple(glasses),
             seconds=sum(seconds[index] for index in glasses),
-            memory_mb=max(cost.memory_mb(state.runs[index].recipe) for index in glasses),
+            memory_mb=max(cost.memory_mb(left[index].recipe) for index in glasses),
         )
-    learned = not state.campaign.config.train_models or state.models_are_current
-    current = {
-        "dataset": not jobs and state.dataset_is_current,
-        "models": learned,
-        "report": not jobs and learned and state.report_is_current,
-    }
     return WorkOrder(
         campaign=state.campaign,
         jobs=jobs,
         sources={index: run.source for index, run in left.items() if run.source},
-        stale=tuple(stage for stage in current if not current[stage]),
+        stale=_stale_stages(state, has_jobs=bool(jobs)),
     )
 
 
-def _seconds(run: CampaignRun) -> float:
+def _stale_stages(state: CampaignState, *, has_jobs: bool) -> tuple[Stage, ...]:
+    """The first stage that must run again, and all that follow it."""
+    wanted: tuple[Stage, ...] = STAGES
+    if not state.campaign.config.train_models:
+        wanted = ("dataset", "report")
+    for position, stage in enumerate(wanted):
+        if has_jobs or not state.is_current(stage):
+            return wanted[position:]
+    return ()
+
+
+def _seconds_left(run: CampaignRun) -> float:
+    """The estimated wall time that a run still needs."""
     seconds = cost.analysis_seconds(run.recipe)
     if not run.finished:
         md_seconds = cost.md_seconds(run.recipe) * (1 - run.status.fraction_done)
@@ -96,11 +103,14 @@ def _seconds(run: CampaignRun) -> float:
     return seconds
 
 
-def _dealt(seconds: dict[int, float], count: int) -> list[list[int]]:
-    """Longest first, each to the least busy job: a sweep's runs can differ a hundredfold."""
-    jobs: list[list[int]] = [[] for _ in range(count)]
-    loads = [(0.0, number) for number in range(count)]
-    for index in sorted(seconds, key=seconds.__getitem__, reverse=True):
+def _deal(seconds: dict[int, float], job_count: int) -> list[list[int]]:
+    """Share out the runs, longest first, each to the job that has the least work so far.
+
+    Equal numbers of runs would not do, because those of a sweep can differ a hundredfold.
+    """
+    jobs: list[list[int]] = [[] for _ in range(job_count)]
+    loads = [(0.0, number) for number in range(job_count)]  # a heap, with the least busy job first
+    for index in sorted(seconds, key=lambda index: seconds[index], reverse=True):
         load, number = loads[0]
         heapq.heapreplace(loads, (load + seconds[index], number))
         jobs[number].append(index)

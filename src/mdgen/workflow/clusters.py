@@ -1,0 +1,185 @@
+"""Additions to Snakemake's cluster executors, without which a workflow can wait for ever.
+
+They are subclasses of the installed executors and take their place, so that they also work with a
+profile that a user has written.
+"""
+
+import asyncio
+import os
+import shlex
+import subprocess
+import time
+from collections.abc import AsyncIterator
+from pathlib import Path
+from typing import Any
+
+from snakemake_interface_common.exceptions import WorkflowError
+from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
+from snakemake_interface_executor_plugins.executors.remote import RemoteExecutor
+from snakemake_interface_executor_plugins.registry import ExecutorPluginRegistry
+
+from mdgen.workflow import messages
+from mdgen.workflow.messages import Message, tell
+
+#: The states in which Slurm will not run a job again. A requeued job is PENDING instead.
+_FAILED_STATES = {
+    "BOOT_FAIL",
+    "CANCELLED",
+    "DEADLINE",
+    "FAILED",
+    "NODE_FAIL",
+    "OUT_OF_MEMORY",
+    "PREEMPTED",
+    "TIMEOUT",
+}
+#: The resources with which a job is sent to another cluster of the same site.
+_CLUSTER_RESOURCES = ("cluster", "clusters", "slurm_cluster")
+
+
+def supervise_cluster_jobs() -> None:
+    """Give the installed executors their additions. A second call changes nothing."""
+    registry = ExecutorPluginRegistry()
+    for name, additions in {"slurm": _Slurm, "cluster-generic": _Generic}.items():
+        if registry.is_installed(name):
+            plugin = registry.get_plugin(name)
+            executor: Any = plugin.executor
+            if not issubclass(executor, additions):
+                plugin.executor = type(executor.__name__, (additions, executor), {})
+
+
+class _Supervised(RemoteExecutor):
+    """Stops at a refused submission, and leaves no job behind when it stops."""
+
+    def __post_init__(self) -> None:
+        #: The jobs that were submitted and have not ended, by the scheduler's id.
+        self.unfinished: dict[str, SubmittedJobInfo] = {}
+        self.has_submitted = False
+        super().__post_init__()
+
+    def reason_for_refusal(self, message: str) -> str:
+        """The scheduler's own words, given the executor's message about a failed submission."""
+        return message
+
+    def run_job(self, job: Any) -> None:
+        if not messages.stopped.is_set():
+            super().run_job(job)  # type: ignore[safe-super]
+
+    def report_job_submission(self, job_info: SubmittedJobInfo, register_job: bool = True) -> None:
+        self.has_submitted = True
+        if job_info.external_jobid:
+            self.unfinished[job_info.external_jobid] = job_info
+        super().report_job_submission(job_info, register_job)
+
+    def report_job_success(self, job_info: SubmittedJobInfo) -> None:
+        self.unfinished.pop(job_info.external_jobid or "", None)
+        super().report_job_success(job_info)
+
+    def report_job_error(self, job_info: SubmittedJobInfo, msg: Any = None, **details: Any) -> None:
+        if job_info.external_jobid is None:
+            self._stop_at_refusal(self.reason_for_refusal(msg or ""))
+        else:
+            self.unfinished.pop(job_info.external_jobid, None)
+            super().report_job_error(job_info, msg, **details)
+
+    def _stop_at_refusal(self, reason: str) -> None:
+        """The scheduler would refuse the same job again, so no retry is spent on it."""
+        if messages.stopped.is_set():
+            return
+        messages.stopped.set()
+        problem = f"the cluster refused a job: {' '.join(reason.split())}"
+        tell(Message.JOB_FAILED if self.has_submitted else Message.REFUSED, problem)
+        self.workflow.scheduler.executor_error_callback(WorkflowError(problem))
+
+    async def sleep(self) -> None:
+        """Pause between two polls. The pause can be minutes long, so a shutdown cuts it short."""
+        end = time.monotonic() + self.next_seconds_between_status_checks
+        while self.wait and time.monotonic() < end:
+            await asyncio.sleep(0.2)
+
+    def cancel(self) -> None:
+        messages.stopped.set()
+        self.shutdown()
+
+    def shutdown(self) -> None:
+        """Let a submission under way finish, and then cancel every job that is left."""
+        messages.cancelling.set()
+        try:
+            super().shutdown()
+            left = list(self.unfinished.values())
+            self.unfinished.clear()
+            if left and not self.workflow.remote_execution_settings.immediate_submit:
+                self.cancel_jobs(left)
+        finally:
+            messages.cancelling.clear()
+
+
+class _Generic(_Supervised):
+    """For PBS and SGE. The executor does not keep what the submit command says when it fails."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.complaint_file = Path(self.tmpdir, "submission.stderr")
+        settings: Any = self.workflow.executor_settings
+        # Snakemake fills in what stands between braces, so those of the path are doubled.
+        quoted = shlex.quote(str(self.complaint_file)).replace("{", "{{").replace("}", "}}")
+        settings.submit_cmd = f"exec 2>{quoted}; {settings.submit_cmd}"
+
+    def reason_for_refusal(self, message: str) -> str:
+        return f"{message} {self.complaint_file.read_text(errors='replace')}"
+
+
+class _Slurm(_Supervised):
+    """Asks Slurm's queue about every job that the executor has not seen end.
+
+    The executor overlooks a job that ``sacct`` gives as ``CANCELLED by 1234``, one that was
+    preempted and not requeued, and one that Slurm has forgotten. When its polls fail, it even
+    loses its list of jobs.
+    """
+
+    run_uuid: str  # the name that the executor gives all of its jobs
+
+    def reason_for_refusal(self, message: str) -> str:
+        return message.partition("sbatch call:")[0]
+
+    async def check_active_jobs(  # type: ignore[override]
+        self, active_jobs: list[SubmittedJobInfo]
+    ) -> AsyncIterator[SubmittedJobInfo]:
+        """Report the jobs that have ended, and yield the others."""
+        executors_check: Any = super().check_active_jobs  # type: ignore[safe-super]
+        async for _ in executors_check(active_jobs):
+            pass
+        undecided = [job for job in active_jobs if job.external_jobid in self.unfinished]
+        if not undecided:
+            return
+        states = self._states_in_queue(undecided)
+        for job in undecided:
+            if states is None:  # a controller that does not answer has ended no job
+                yield job
+                continue
+            # For a forgotten job too, Snakemake goes on to check that the outputs are there.
+            state = states.get(job.external_jobid or "", "COMPLETED")
+            if state == "COMPLETED":
+                self.report_job_success(job)
+            elif state in _FAILED_STATES:
+                self.report_job_error(job, f"Slurm job {job.external_jobid} ended as {state}. ")
+            else:
+                yield job
+
+    def _states_in_queue(self, jobs: list[SubmittedJobInfo]) -> dict[str, str] | None:
+        """The state of each of our jobs that Slurm remembers, or None if it does not answer."""
+        command = ["squeue", "--noheader", "--format=%i|%T", f"--name={self.run_uuid}"]
+        command += ["--states=all", "--all", "--array"]
+        resources: list[Any] = [job.job.resources for job in jobs]
+        clusters = {str(each.get(key) or "") for each in resources for key in _CLUSTER_RESOURCES}
+        clusters.discard("")
+        command.append(f"--clusters={','.join(clusters)}" if clusters else "--federation")
+        # Variables like SQUEUE_PARTITION would hide jobs, which would then seem to have ended.
+        environment = {key: x for key, x in os.environ.items() if not key.startswith("SQUEUE_")}
+        try:
+            answer = subprocess.run(
+                command, env=environment, capture_output=True, text=True, timeout=60, check=True
+            )
+        except subprocess.SubprocessError:
+            return None
+        rows = [line.split("|") for line in answer.stdout.splitlines() if "|" in line]
+        return {job_id.strip(): state.strip() for job_id, state in rows}
