@@ -152,7 +152,9 @@ def screen(
     lattice = checked_lattice(names, bounds, min_host, step)
     ranked_by = property_name(rank, "rank", screened)
     on_properties = {name: ends for name, ends in bounds.items() if name in screened}
-    goal = ScreenGoal(ranked_by, (ranked_by == "density_g_cm3") != reverse, on_properties, in_range)
+    low_is_best = ranked_by == "density_g_cm3"
+    lowest_first = not low_is_best if reverse else low_is_best
+    goal = ScreenGoal(ranked_by, lowest_first, on_properties, in_range)
     files = {} if out is None else {key: user_path(out) / name for key, name in FILES.items()}
     for path in files.values():
         check_target(path, [], force)
@@ -167,8 +169,9 @@ def screen(
         | _full(take(found.best, slice(top)), lattice, found, loaded),
         "pareto": _full(found.front, lattice, found, loaded),
     }
-    glasses = f"{lattice.size:,} glass{'es' * (lattice.size > 1)}"
-    title = f"{'-'.join([*names[1:], names[0]])}: {glasses}, {loaded.KIND} model"
+    system = "-".join([*names[1:], names[0]])  # the host last, as in Na2O-CaO-SiO2
+    noun = "glasses" if lattice.size > 1 else "glass"
+    title = f"{system}: {lattice.size:,} {noun}, {loaded.KIND} model"
     result = ScreenResult(lattice.size, found.passed, tables, files, goal, found, title)
     if files:
         shortlist = _glasses(lattice, found.best["index"][:top])
@@ -192,6 +195,7 @@ def _glasses(lattice: Lattice, indices: np.ndarray) -> list[Composition]:
 
 
 def _plain(rows: Columns, lattice: Lattice, found: ScreenFindings) -> Columns:
+    """Some glasses' amounts and predictions, and whether each is on the Pareto front."""
     amounts = zip(
         map(_amount_column, lattice.oxides), lattice.amounts(rows["index"]).T, strict=True
     )
@@ -200,7 +204,7 @@ def _plain(rows: Columns, lattice: Lattice, found: ScreenFindings) -> Columns:
 
 
 def _full(rows: Columns, lattice: Lattice, found: ScreenFindings, model: Model) -> Columns:
-    """With labels and uncertainties, which cost too much for a whole grid."""
+    """`_plain` with labels and uncertainties, which cost too much for a whole grid."""
     labels = np.array([glass.label for glass in _glasses(lattice, rows["index"])])
     predicted = possible_predictions(model, lattice.oxides, lattice.amounts(rows["index"]))
     columns = {"composition": labels}
@@ -216,8 +220,9 @@ def _why_none(found: ScreenFindings, goal: ScreenGoal, size: int) -> str:
         f"{name} from {found.extremes[name][0]:.4g} to {found.extremes[name][1]:.4g}"
         for name in goal.bounds
     ]
-    return (
-        f"none of the {size:,} glasses meets the bounds"
-        + " inside the model's training range" * goal.in_range_only
-        + f"; the grid has {', '.join(reach)}" * bool(reach)
-    )
+    message = f"none of the {size:,} glasses meets the bounds"
+    if goal.in_range_only:
+        message += " inside the model's training range"
+    if reach:
+        message += f"; the grid has {', '.join(reach)}"
+    return message

@@ -71,9 +71,10 @@ def train_speciation(
             source, wt=wt, normalise=normalise, ignore_below=ignore_below, sheet=sheet
         )
     if (distinct := len(np.unique(glasses.groups("random")))) < FEWEST_COMPOSITIONS:
+        why = f"; left out: {'; '.join(left_out[:3])}" if left_out else ""
         raise InputError(
             f"training needs {FEWEST_COMPOSITIONS} usable compositions, but there are {distinct}"
-            + f"; left out: {'; '.join(left_out[:3])}" * bool(left_out)
+            + why
         )
     return _train_and_score(glasses, method, target, on_progress) | {"left_out": left_out}
 
@@ -102,16 +103,15 @@ def _train_and_score(
     with threadpool_limits(1):
         held = {split: hold_out(glasses, methods, folds[split], advance) for split in SPLITS}
         model = train(glasses, [method])[method]
-    scores = [
-        {"model": name}
-        | {
-            f"rmse_{split}_points": glasses.rmse_points(each.predicted[name], present_only=True)
-            if each.folds
-            else None
-            for split, each in held.items()
-        }
-        for name in (*methods, BASELINE)
-    ]
+    scores = []
+    for name in (*methods, BASELINE):
+        row: dict[str, Any] = {"model": name}
+        for split, each in held.items():
+            error = None
+            if each.folds:
+                error = glasses.rmse_points(each.predicted[name], present_only=True)
+            row[f"rmse_{split}_points"] = error
+        scores.append(row)
     facts = {"glasses": len(glasses), "systems": len(np.unique(glasses.groups("systems")))}
     provenance = {**model.provenance, **facts, "scores": scores, "mdgen": version("mdgen")}
     replace(model, provenance=provenance).save(target)

@@ -76,9 +76,11 @@ def suggest(
     if out is not None:
         check_suffix(out := user_path(out))
         check_target(out, [user_path(among)] if isinstance(among, str | Path) else [], force)
-    if by_default := model is None:
+    by_default = model is None
+    if model is None:
         model = ResultsFolder().models if ResultsFolder().models.is_dir() else "md"
-    if not isinstance(process := load_model(model), ProcessModel):
+    process = load_model(model)
+    if not isinstance(process, ProcessModel):
         raise InputError(f"{model} is no Gaussian process of MD: use md, or a campaign's md.npz")
     if among is None:
         if wt or ignore_below or sheet is not None:
@@ -102,7 +104,8 @@ def suggest(
         region, ignored = _listed(process, table, seed)
 
     done = np.vstack([process.training_fractions, *_simulated(model, process.oxides)])
-    everywhere, new = np.ones(len(region), dtype=bool), ~active_learning.is_among(region, done)
+    everywhere = np.ones(len(region), dtype=bool)
+    new = ~active_learning.is_among(region, done)
     picks = list(islice(active_learning.most_informative(process, region, everywhere, new), count))
     if len(picks) < count:
         raise InputError(f"the region has {len(picks)} distinct new glasses, and not {count}")
@@ -136,7 +139,8 @@ def _listed(model: ProcessModel, table: CompositionTable, seed: int) -> tuple[Fl
 def _simulated(model: str | Path, oxides: Sequence[str]) -> list[Floats]:
     """Mole fractions of all runs in the dataset of the campaign that `model` lies in, if any."""
     path = user_path(model).absolute()
-    results = ResultsFolder((path if path.is_dir() else path.parent).parent.parent)
+    models_folder = path if path.is_dir() else path.parent
+    results = ResultsFolder(models_folder.parent.parent)  # from CAMPAIGN/results/models
     if not (path.is_relative_to(results.models) and results.dataset.is_file()):
         return []
     from mdgen.dataset.tables import load_dataset, load_failures

@@ -167,9 +167,11 @@ def formula_units(composition: Composition, atoms: int) -> dict[str, int]:
     for (oxide, wanted), count in zip(composition.items(), counts, strict=True):
         built = count / sum(counts)
         if abs(built - wanted) > min(MAX_ROUNDING, wanted / 2):
-            # Largest remainders are off by less than one unit, so this many always do.
-            units = 1 / min(MAX_ROUNDING, min(composition.values()) / 2) + len(sizes)
-            enough = math.ceil(units * _dot(weights, sizes) / sum(weights) / 50) * 50
+            # Rounding moves a count by less than one, so this many formula units always do.
+            tightest = min(MAX_ROUNDING, min(composition.values()) / 2)
+            units = 1 / tightest + len(sizes)
+            needed_atoms = units * _dot(weights, sizes) / sum(weights)
+            enough = math.ceil(needed_atoms / 50) * 50
             raise InputError(
                 f"a box of {atoms} atoms is too small for {composition.label}: it would hold "
                 f"{100 * built:.3g} mol% {oxide}, not {100 * wanted:.3g}; {enough} atoms would do"
@@ -182,22 +184,30 @@ def _dot(counts: list[int], sizes: list[int]) -> int:
 
 
 def _exact_counts(weights: list[int], sizes: list[int], atoms: int) -> list[int] | None:
-    """A multiple of the smallest box with exactly this composition, if one is near `atoms`."""
+    """A multiple of the smallest box with exactly this composition, if one is near `atoms`.
+
+    `weights` are the mole fractions as whole numbers, and `sizes` the atoms in each formula unit.
+    """
     scale = 10**_DECIMALS
     most_atoms = atoms + min(15 * atoms // 100, max(90, atoms // 20))
+    # The smallest exact box has as many formula units as the fractions' common denominator.
     period = 1
     for weight in weights:
         ratio = Fraction(weight, scale).limit_denominator(most_atoms)
         period = math.lcm(period, ratio.denominator)
         if period > most_atoms or abs(ratio * scale - weight) > 1:
             return None
-    smallest = [(weight * period + scale // 2) // scale for weight in weights]
-    repeats = -(-atoms // _dot(smallest, sizes))
+    smallest = [(weight * period + scale // 2) // scale for weight in weights]  # to the nearest
+    repeats = math.ceil(Fraction(atoms, _dot(smallest, sizes)))
     counts = [count * repeats for count in smallest]
     return counts if _dot(counts, sizes) <= most_atoms else None
 
 
 def _rounded_counts(weights: list[int], sizes: list[int], atoms: int) -> list[int]:
+    """The fewest formula units that reach `atoms`, shared out by largest remainders.
+
+    Each oxide gets its share rounded down, and the units left over go to those that lost most.
+    """
     whole = sum(weights)
     total = max(1, atoms * whole // _dot(weights, sizes))
     while True:

@@ -30,7 +30,7 @@ def formula_terms(formula: str) -> list[tuple[str, float]]:
 
 
 def molar_mass_g_mol(formula: str) -> float:
-    """Of an element or a compound, from IUPAC's standard atomic weights."""
+    """The molar mass of an element or a compound, from IUPAC's standard atomic weights."""
     terms = formula_terms(formula)
     return float(sum(count * atomic_mass_amu(symbol) for symbol, count in terms))
 
@@ -54,24 +54,35 @@ def parse_elements(text: str, wt: bool = False) -> dict[str, float]:
     InputError
         For an unknown or repeated element, or amounts that total neither 100 nor 1.
     """
+    # Atomic % of elements is mol% under another name.
     plain, says_wt = split_basis(re.sub(r"(?i)\bat(?:omic)?\.? ?%", "mol%", text))
     if wt and says_wt is False:
         raise InputError("it says at% or mol%, but wt% was asked for")
+    by_weight = wt or says_wt
+
+    # The text is one formula, as Ge30As13Se57 is, or else a list, as 80GeS2-20Ga2S3 is.
     parts = formula_terms(plain)
-    if not parts and re.search("[0-9]", plain):
-        parts = read_amounts(plain)[0]
-    names, total = [name for name, _ in parts], sum(amount for _, amount in parts)
+    is_one_formula = bool(parts)
+    if not is_one_formula and re.search("[0-9]", plain):
+        parts, _ = read_amounts(plain)
     if not parts or not all(formula_terms(name) and amount >= 0 for name, amount in parts):
         raise InputError("write elements like Ge30As13Se57, As2S3 or 80GeS2-20Ga2S3")
+    names = [name for name, _ in parts]
     if twice := [name for name in names if names.count(name) > 1]:
         raise InputError(f"{twice[0]} is given twice")
-    counts_atoms = formula_terms(plain) and all(amount % 1 == 0 for _, amount in parts)
-    if not counts_atoms or not 0 < total <= _MOST_ATOMS_IN_A_COMPOUND:
+
+    # A compound such as As2S3 counts a few whole atoms, and need not total 100.
+    total = sum(amount for _, amount in parts)
+    counts_atoms = is_one_formula and all(amount % 1 == 0 for _, amount in parts)
+    is_compound = counts_atoms and 0 < total <= _MOST_ATOMS_IN_A_COMPOUND
+    if not is_compound:
         check_total(total)
-    elif (wt or says_wt) and not is_whole(total):
+    elif by_weight and not is_whole(total):
         raise InputError("a compound's formula counts atoms, so it cannot be wt%")
+
     atoms: dict[str, float] = defaultdict(float)
     for name, amount in parts:
+        amount_per_mole = molar_mass_g_mol(name) if by_weight else 1
         for symbol, count in formula_terms(name):
-            atoms[symbol] += count * amount / (molar_mass_g_mol(name) if wt or says_wt else 1)
+            atoms[symbol] += count * amount / amount_per_mole
     return {symbol: 100 * count / sum(atoms.values()) for symbol, count in atoms.items()}

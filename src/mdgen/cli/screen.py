@@ -109,7 +109,7 @@ def _print_summary(result: ScreenResult) -> None:
 
     goal, best, listed = result.goal, result.tables["best"], len(result.tables["table"]["rank"])
     bounded = goal.bounds or goal.in_range_only
-    print(result.title + f"; {result.passed:,} meet the bounds" * bool(bounded))
+    print(f"{result.title}; {result.passed:,} meet the bounds" if bounded else result.title)
     print(f"{'Lowest' if goal.lowest_first else 'Highest'} {goal.rank}:\n")
     names = dict.fromkeys(["rank", "composition", "density_g_cm3", "young_GPa", goal.rank])
     shown = readable(best)
@@ -117,7 +117,8 @@ def _print_summary(result: ScreenResult) -> None:
         as_rows({name: shown[name] for name in [*names, *goal.bounds, "in_training_range"]}), False
     )
     files = {key: str(path) for key, path in result.files.items()}
-    files["table"] += f" (the best {listed:,})" * (listed < result.passed)
+    if listed < result.passed:
+        files["table"] += f" (the best {listed:,})"
     print()
     print_result(files, as_json=False)
     folder = shlex.quote(str(result.files["campaign"].parent))

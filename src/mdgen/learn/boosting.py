@@ -99,6 +99,7 @@ class GBMLassoRegressor(RegressorMixin, BaseEstimator):
         return boost(X, y, self.learning_rate, self.penalty, self._ridge_share)
 
     def _cross_validate(self, X: Floats, y: Floats, groups: np.ndarray) -> Floats:
+        """The test errors, shape (iterations + 1, folds). All folds advance together."""
         count = min(self.folds, len(np.unique(groups)))
         if count < 2:
             return np.empty((0, 0))
@@ -106,9 +107,12 @@ class GBMLassoRegressor(RegressorMixin, BaseEstimator):
         curves = [
             self._test_errors(X, y, train, test) for train, test in splitter.split(X, y, groups)
         ]
-        patience = np.log(_PATIENCE) / np.log1p(-self.learning_rate * (1 - self.penalty))
+        # Each iteration lowers the penalty by this share of itself.
+        decay = self.learning_rate * (1 - self.penalty)
+        patience = np.log(_PATIENCE) / np.log1p(-decay)
+        by_iteration = islice(zip(*curves, strict=True), self.max_iterations + 1)
         errors, best = [], 0
-        for iteration, row in enumerate(islice(zip(*curves, strict=True), self.max_iterations + 1)):
+        for iteration, row in enumerate(by_iteration):
             errors.append(row)
             if sum(row) < sum(errors[best]):
                 best = iteration
@@ -136,8 +140,10 @@ def boost(
     # A column that is constant but for rounding must not be blown up into a feature.
     spread[spread <= 1e-10 * np.abs(centre)] = np.inf
     X = (X - centre) / spread
-    gram, correlations = X.T @ X / len(y), X.T @ (y - mean) / len(y)
-    del X  # every fold's generator is alive at once
+    # These two are all that a LASSO needs of the data. The residual itself is never computed.
+    gram = X.T @ X / len(y)
+    correlations = X.T @ (y - mean) / len(y)
+    del X  # to save memory, since every fold's generator is alive at once
     floor = max(_EXHAUSTED * np.abs(correlations).max(), 1e-14 * abs(mean))
     ridge_per_penalty = ridge_share / (y.std() or 1)
     total, weak = np.zeros_like(centre), np.zeros_like(centre)

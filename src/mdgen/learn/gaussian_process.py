@@ -20,7 +20,7 @@ _BLOCK = 512
 
 
 class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
-    """Gaussian process regression whose covariance is that of smoothly drifting linear functions.
+    """Gaussian process regression: y is linear in X, with a level and slopes that vary smoothly.
 
     Columns are scaled to span 0 to 1, and y to unit variance. The kernel's parameters and the
     noise maximise the marginal likelihood times a broad log-normal prior, which keeps a fit to
@@ -38,8 +38,9 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
     same_units
         Scale all columns by the widest one's span, so that one that hardly varies counts little.
     max_basis
-        With more distinct rows than this, so many well-spread ones choose the parameters and form
-        the basis of the solution. All rows are still fitted, at a cost that grows linearly.
+        If there are more distinct rows than this, only this many well-spread ones are used to
+        choose the parameters, and as the basis of the solution. All rows are still fitted, at a
+        cost that grows linearly.
     expected_scatter
         The standard deviation of one observation, in the units of y, if it is known to about 20%.
         A few dozen rows without replicas cannot tell noise from signal; more data overrule it.
@@ -83,24 +84,32 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
         features, target = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
         check_consistent_length(target, groups)
         target = target.astype(np.float64)
+
+        # Replicas are merged: each distinct row keeps the mean and the scatter of its values.
         first, place = _distinct_rows(features)
-        inputs, counts = features[first], np.bincount(place)
-        origin, span = inputs.min(axis=0), np.ptp(inputs, axis=0)
-        span = _unless_flat(span.max() if self.same_units else span, origin)
-        centre, scale = target.mean(), _unless_flat(target.std(), target[0])
+        inputs = features[first]
+        counts = np.bincount(place)
+        centre = target.mean()
+        scale = _unless_flat(target.std(), target[0])
         standardised = (target - centre) / scale
         means = np.bincount(place, standardised) / counts
         scatter = np.bincount(place, (standardised - means[place]) ** 2).astype(float)
 
+        origin = inputs.min(axis=0)
+        span = np.ptp(inputs, axis=0)
+        span = _unless_flat(span.max() if self.same_units else span, origin)
         scaled = (inputs - origin) / span
         basis = _spread_rows(scaled, self.max_basis)
         data = Observations(scaled[basis], means[basis], counts[basis], scatter[basis])
+
         columns = range(features.shape[1])
         terms = self.terms or [
             CovarianceTerm(linear=[columns]),
             CovarianceTerm(smooth=[[j] for j in columns]),
         ]
-        expected_noise = self.expected_scatter and float(self.expected_scatter / scale) ** 2
+        expected_noise = None
+        if self.expected_scatter is not None:
+            expected_noise = float(self.expected_scatter / scale) ** 2
         # More threads would change the last bits.
         with threadpool_limits(1):
             kernel, noise, trend = Likelihood(terms, data, expected_noise).maximise()
@@ -108,10 +117,20 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
             held_together = basis if groups is None else np.asarray(groups)[first[basis]]
             errors, variances = _held_out(kernel, data, noises, held_together)
         inflation = _inflation(errors, variances, noises)
+
         process = FittedProcess(
-            kernel, origin, span, float(centre), float(scale), noise, trend, means, counts, basis,
-            inflation,
-        )  # fmt: skip
+            kernel=kernel,
+            origin=origin,
+            span=span,
+            centre=float(centre),
+            scale=float(scale),
+            noise=noise,
+            noise_trend=trend,
+            targets=means,
+            counts=counts,
+            basis=basis,
+            inflation=inflation,
+        )
         self.posterior_ = Posterior(process, inputs)
         self.held_out_errors_ = scale * errors
         self.held_out_stds_ = scale * np.sqrt(inflation * variances + noises)
@@ -135,15 +154,22 @@ def _distinct_rows(features: Floats) -> tuple[Integers, Integers]:
 
 
 def _unless_flat(spread: Floats, value: Floats) -> Floats:
-    """What is constant but for rounding must not be blown up into a signal."""
+    """`spread` as a scale to divide by, unless it is only the rounding error of a constant `value`.
+
+    Dividing by a rounding error would blow it up into a signal, so the value's size is used then.
+    """
     return np.where(spread > 1e-10 * np.abs(value), spread, np.maximum(np.abs(value), 1))
 
 
 def _spread_rows(rows: Floats, most: int) -> Integers:
-    """All rows, or `most` that are each the farthest from those before: no rare kind is missed."""
+    """The numbers of at most `most` rows that cover all kinds of row, however rare.
+
+    Each row that is chosen is the one farthest from all that were chosen before it.
+    """
     if len(rows) <= most:
         return np.arange(len(rows))
-    chosen, squares = [0], (rows * rows).sum(axis=1)
+    chosen = [0]
+    squares = (rows * rows).sum(axis=1)
     distances = np.full(len(rows), np.inf)
     while len(chosen) < most:
         last = chosen[-1]
@@ -166,7 +192,8 @@ def _held_out(
     for group in np.unique(groups):
         rows = np.flatnonzero(groups == group)
         covariance = np.linalg.inv(inverse[np.ix_(rows, rows)])
-        errors[rows], variances[rows] = covariance @ weights[rows], covariance.diagonal()
+        errors[rows] = covariance @ weights[rows]
+        variances[rows] = covariance.diagonal()
     return errors, (variances - noises).clip(0)
 
 
@@ -176,5 +203,6 @@ def _inflation(errors: Floats, variances: Floats, noises: Floats) -> float:
     It is never below 1, because the parameters have seen the held-out rows.
     """
     totals = _INFLATIONS[:, None] * variances + noises
-    losses = (np.log(totals) + errors**2 / totals).sum(axis=1) + np.log(_INFLATIONS) ** 2
+    misfits = (np.log(totals) + errors**2 / totals).sum(axis=1)  # -2 ln(likelihood)
+    losses = misfits + np.log(_INFLATIONS) ** 2
     return float(_INFLATIONS[losses.argmin()])

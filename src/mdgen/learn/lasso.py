@@ -21,7 +21,9 @@ def solve_lasso(
 
     With G = XᵀX/n and c = Xᵀy/n that is scikit-learn's ``Lasso(alpha=λ)``. The method is the
     sign-constrained active set of Osborne, Presnell and Turlach, IMA J. Numer. Anal. 20, 389
-    (2000).
+    (2000). It keeps a set of active columns, each with a fixed sign, and solves for those alone. A
+    coefficient that would change its sign leaves the set. Once none would, the column that is most
+    correlated with the residual enters, until no correlation exceeds λ.
 
     Parameters
     ----------
@@ -46,6 +48,7 @@ def solve_lasso(
                 raise np.linalg.LinAlgError("the Gram matrix is not positive semi-definite")
             crossing = np.flatnonzero(target * signs <= 0)
             if len(crossing):
+                # Move towards the target until the first coefficient reaches zero, and drop it.
                 gaps = values[crossing] - target[crossing]
                 reach = values[crossing] / np.where(gaps == 0, 1, gaps)
                 values = values + reach.min() * (target - values)
@@ -53,6 +56,7 @@ def solve_lasso(
                 active, values, signs = active[keep], values[keep], signs[keep]
                 continue
             values = target
+        # Each inactive column's correlation with the residual.
         left = correlations - values @ rows
         left[active] = 0
         entering = np.abs(left).argmax()

@@ -10,7 +10,7 @@ from mdgen.units import Floats, Integers
 _JITTER = 1e-10  # of the mean prior variance, so that the basis' covariance can be factorised
 #: A direction in which the data have less than this signal-to-noise ratio keeps its prior variance.
 _UNINFORMED = 1e-2
-_ROWS = 1000  # conditioned on at a time
+_ROWS = 1000  # training rows that are taken in at a time, which bounds the memory
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,19 +40,25 @@ class CovarianceFunction:
         return left @ right.T
 
     def _linear_halves(self, term: int, a: Floats, b: Floats) -> tuple[Floats, Floats]:
+        """Two thin matrices, for which ``left @ right.T`` is the first factor of a term."""
         # A grid lacks most oxides, and their columns add nothing.
         used = np.flatnonzero(self.slopes[term] * a.any(axis=0))
         left = np.column_stack([a[:, used] * self.slopes[term, used], np.ones(len(a))])
         return left, np.column_stack([b[:, used], np.full(len(b), self.levels[term])])
 
     def smooth(self, term: int, a: Floats, b: Floats) -> Floats:
-        """The second factor, or the scalar 1. One matrix product gives the whole exponent."""
+        """The second factor of a term, or the scalar 1 if the term has no sharpness.
+
+        Since -½ |a - b|² = a·b - ½ |a|² - ½ |b|², two more columns on each side let one matrix
+        product give the whole exponent.
+        """
         used = np.flatnonzero(self.sharpness[term])
         if not len(used):
             return np.ones(())
         a, b = (x[:, used] * np.sqrt(self.sharpness[term, used]) for x in (a, b))
         left = np.column_stack([a, -0.5 * (a * a).sum(axis=1), np.ones(len(a))])
-        exponent = left @ np.column_stack([b, np.ones(len(b)), -0.5 * (b * b).sum(axis=1)]).T
+        right = np.column_stack([b, np.ones(len(b)), -0.5 * (b * b).sum(axis=1)])
+        exponent = left @ right.T
         return np.exp(exponent, out=exponent)
 
     def __call__(self, a: Floats, b: Floats) -> Floats:
@@ -62,7 +68,7 @@ class CovarianceFunction:
         return total
 
     def weighted_sum(self, a: Floats, b: Floats, weights: Floats) -> Floats:
-        """k(a, b) @ weights. Summing over b first spares every matrix but the smooth factors."""
+        """k(a, b) @ weights. It sums over b first, so only the smooth factors are ever built."""
         total = np.zeros(len(a))
         for term in range(len(self.levels)):
             left, right = self._linear_halves(term, a, b)
@@ -80,7 +86,7 @@ class CovarianceFunction:
 
 @dataclass(frozen=True, eq=False)
 class FittedProcess:
-    """All that a fit learned, but for its inputs, which the caller keeps or can make again.
+    """Everything that a fit learned. Its inputs are not here: the caller keeps or remakes them.
 
     Attributes
     ----------
@@ -140,7 +146,11 @@ class Posterior:
 
     @cached_property
     def _normal_equations(self) -> tuple[Floats, Floats, Floats]:
-        """W, ΦᵀN⁻¹Φ and ΦᵀN⁻¹y, where Φ = k(inputs, basis) Wᵀ has weights of variance 1."""
+        """The process as a linear regression: the matrices W and ΦᵀN⁻¹Φ, and the vector ΦᵀN⁻¹y.
+
+        W is the inverse Cholesky factor of k(basis, basis). The process is then a regression on the
+        columns of Φ = k(inputs, basis) Wᵀ, with independent coefficients of prior variance 1.
+        """
         process = self.process
         gram = process.kernel(self._basis, self._basis)
         gram += _JITTER * gram.diagonal().mean() * np.eye(len(gram))
@@ -157,6 +167,7 @@ class Posterior:
 
     @cached_property
     def _weights(self) -> Floats:
+        """The prediction at x is k(x, basis) times these."""
         if len(self._basis) == len(self.inputs):  # the same weights, for a fifth of the work
             covariance = self.process.kernel(self._basis, self._basis) + np.diag(self._noises)
             return np.linalg.solve(covariance, self.process.targets)
@@ -165,7 +176,7 @@ class Posterior:
 
     @cached_property
     def _explaining(self) -> Floats:
-        """R, for which the data remove |k(x, basis) R|² from the variance at x."""
+        """The matrix R for which the data lower the prior variance at x by |k(x, basis) R|²."""
         whitening, precision, _ = self._normal_equations
         ratios, directions = np.linalg.eigh(precision)
         informed = ratios > _UNINFORMED
@@ -181,7 +192,8 @@ class Posterior:
         """The prediction, the variance of its error, and the variance of one new observation."""
         process, rows = self.process, self.scaled(X)
         covariance = process.kernel(rows, self._basis)
-        mean, explained = covariance @ self._weights, covariance @ self._explaining
+        mean = covariance @ self._weights
+        explained = covariance @ self._explaining
         left = process.kernel.diagonal(rows) - np.einsum("ij,ij->i", explained, explained)
         return (
             process.centre + process.scale * mean,
@@ -190,7 +202,7 @@ class Posterior:
         )
 
     def covariance(self, X: Floats) -> Floats:
-        """Of the errors of the predictions, shape (len(X), len(X))."""
+        """The covariance of the errors of the predictions, shape (len(X), len(X))."""
         process, rows = self.process, self.scaled(X)
         explained = process.kernel(rows, self._basis) @ self._explaining
         left = process.kernel(rows, rows) - explained @ explained.T
@@ -198,9 +210,14 @@ class Posterior:
 
 
 def _lower_inverse(lower: Floats) -> Floats:
-    """By halves, since NumPy's own inverse ignores the zeros and takes five times as long."""
-    if (half := len(lower) // 2) < 32:
+    """The inverse of a lower triangular matrix, from the inverses of its two diagonal blocks.
+
+    NumPy's own inverse makes no use of the zeros, and takes five times as long.
+    """
+    half = len(lower) // 2
+    if half < 32:
         return np.linalg.inv(lower)
-    first, second = _lower_inverse(lower[:half, :half]), _lower_inverse(lower[half:, half:])
+    first = _lower_inverse(lower[:half, :half])
+    second = _lower_inverse(lower[half:, half:])
     corner = -second @ lower[half:, :half] @ first
     return np.block([[first, np.zeros(corner.T.shape)], [corner, second]])

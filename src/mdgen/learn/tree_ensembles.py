@@ -8,11 +8,9 @@ from sklearn.tree import DecisionTreeRegressor
 from mdgen.extras import import_extra
 from mdgen.learn.tuning import SettingRange
 
-_RATE, _SHARE, _LEAF = (
-    SettingRange(0.05, 0.4, log=True),
-    SettingRange(0.15, 0.7),
-    SettingRange(2, 20, log=True),
-)
+_RATE = SettingRange(0.05, 0.4, log=True)  # the learning rate
+_SHARE = SettingRange(0.15, 0.7)  # the share of the features that a tree or a split may use
+_LEAF = SettingRange(2, 20, log=True)  # the fewest rows in a leaf
 SPACES: dict[str, dict[str, SettingRange]] = {
     "random forest": {"max_features": _SHARE, "min_samples_leaf": SettingRange(1, 3)},
     "gradient boosting": {

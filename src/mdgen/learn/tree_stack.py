@@ -30,7 +30,7 @@ class Member:
     held_out: Floats
 
     def predict(self, features: Floats) -> Floats:
-        """From all the features."""
+        """Predict from all the features, of which it picks its own columns."""
         return self.estimator.predict(features[:, self.columns])
 
 
@@ -44,11 +44,11 @@ class TreeStackRegressor(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     ensembles
-        Names from `ensembles.SPACES`; by default all eight.
+        Names from `mdgen.learn.tree_ensembles.SPACES`; by default all eight.
     trials
-        Optuna's, for each ensemble.
+        How many settings Optuna tries for each ensemble.
     folds
-        Those of elimination, tuning and stacking.
+        The number of folds. Elimination, tuning and stacking all use the same ones.
 
     Attributes
     ----------

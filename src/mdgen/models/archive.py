@@ -60,6 +60,7 @@ def read_model[Record](path: str | Path, expected: type[Record]) -> Record:
 
 
 def _class_of(kind: str, expected: type) -> type | None:
+    """The class that a file's `kind` stands for, or None if that is not an `expected` one."""
     if kind == getattr(expected, "KIND", None):
         return expected
     if kind not in KINDS:
@@ -70,10 +71,12 @@ def _class_of(kind: str, expected: type) -> type | None:
 
 
 def _holds_records(hint: Any) -> bool:
+    """Whether an annotation is that of a tuple or a dict of dataclasses."""
     return get_origin(hint) in (tuple, dict) and any(map(is_dataclass, get_args(hint)))
 
 
 def _flattened(record: Any, prefix: str) -> dict[str, Any]:
+    """Every field of a dataclass as an array, under a name that begins with `prefix`."""
     arrays, hints = {}, get_type_hints(type(record))
     for field in fields(record):
         key, value = prefix + field.name, getattr(record, field.name)
@@ -97,12 +100,13 @@ def _as_json(value: Any) -> np.ndarray:
 
 
 def _rebuilt(record: Any, stored: Mapping[str, np.ndarray], prefix: str) -> Any:
+    """The inverse of `_flattened`: an instance of the dataclass `record`."""
     values, hints = {}, get_type_hints(record)
     for field in fields(record):
         key, hint = prefix + field.name, hints[field.name]
         if is_dataclass(hint):
             value = _rebuilt(hint, stored, f"{key}/")
-        elif stored[key].dtype.kind != "S":
+        elif stored[key].dtype.kind != "S":  # only JSON is stored as bytes
             value = stored[key]
         else:
             value = json.loads(stored[key].item())

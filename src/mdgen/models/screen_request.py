@@ -126,8 +126,9 @@ def checked_lattice(
             f"change {option('min_host')} or a bound"
         )
     if lattice.size > MAX_GLASSES:
+        over = "over " if lattice.size == MOST_COUNTED else ""
         raise InputError(
-            f"the grid has {'over ' * (lattice.size == MOST_COUNTED)}{lattice.size:,} glasses, and "
+            f"the grid has {over}{lattice.size:,} glasses, and "
             f"the limit is {MAX_GLASSES:,}: raise {option('step')} or {option('min_host')}, "
             f"or bound an oxide with {option('maximum')}"
         )

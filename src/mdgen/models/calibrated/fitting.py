@@ -1,5 +1,6 @@
 """Fits one residual: a sparse Gaussian process with Cauchy errors, weighted by source."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -30,13 +31,13 @@ class ResidualPrior:
     trend, amplitude
         Standard deviations of a slope, and of the Gaussian process.
     length
-        Of the kernel.
+        The distance at which the kernel has fallen to a half.
     least_noise
         No source is taken to be more precise.
     centres
         The most kernels. Time grows with their square and linearly with the glasses.
     passes
-        Of reweighting, with all the kernels.
+        How often the glasses are weighed and fitted again, once all the kernels are in use.
     """
 
     trend: float
@@ -86,12 +87,14 @@ def fit_residual(
     measurements
         How many measured values stand behind each row.
     """
+    # Merge each source's repeats of a glass. `merged` gives every row's place among the results.
     keys = np.column_stack([sources, glasses.fractions.round(6)])
     _, first, merged = np.unique(keys, axis=0, return_index=True, return_inverse=True)
     targets = pd.Series(targets).groupby(merged).median().to_numpy()
     glasses, terms = glasses[first], terms[first]
     sources = np.unique(sources[first], return_inverse=True)[1]
 
+    # The residual is linear in these columns: the trend's terms, then a kernel for each centre.
     stored_centres = _spread_out(glasses.points, prior.centres).astype(np.float32)
     centres, slopes = stored_centres.astype(float), terms.shape[1]
     basis = np.empty((len(targets), slopes + len(centres)))
@@ -101,16 +104,20 @@ def fit_residual(
     covariance = kernel(centres, centres, prior.length) + 1e-5 * np.eye(len(centres))
     precision = block_diag(np.eye(slopes), covariance / prior.amplitude**2)
 
+    # What each glass counts for: less if it has near twins, or if its source has very many.
     distinct = _distinctness(glasses.fractions, sources)
     sizes = np.bincount(sources, distinct)
     shares = distinct / (1 + sizes / _MOST_PER_SOURCE)[sources]
     shares *= np.broadcast_to(measurements, len(merged))[first]
+
+    # Fit, weigh each glass by its error, and fit again. The first passes use fewer centres.
     next_weights = shares / (_FIRST_SCALE * prior.least_noise) ** 2
-    coarse = slopes + -(-len(centres) // 3)
+    coarse = slopes + math.ceil(len(centres) / 3)
     for size in [coarse] * _COARSE_PASSES + [len(precision)] * prior.passes:
         weights = next_weights
         solution, factor = _solve(basis[:, :size], targets, weights, precision[:size, :size])
         errors = targets - basis[:, :size] @ solution
+        # A source's noise is the geometric mean of its squared errors, drawn towards that of all.
         logs = np.log(prior.least_noise**2 + errors**2)
         pooled = _PRIOR_GLASSES * np.average(logs, weights=shares)
         noise = np.exp((pooled + np.bincount(sources, distinct * logs)) / (_PRIOR_GLASSES + sizes))
@@ -137,18 +144,23 @@ def in_blocks(rows: int) -> Iterator[slice]:
 
 
 def _by_source(sources: Integers) -> Iterator[Integers]:
-    """Row numbers of shape (sources, rows of each), for a batch of equally large sources."""
+    """Row numbers, in batches of shape (sources, rows of each).
+
+    The sources of a batch are equally large, so NumPy can treat their matrices as one stack.
+    """
     sizes = np.bincount(sources)
     order = np.argsort(sources, kind="stable")
     for size in np.unique(sizes):
         rows = order[sizes[sources[order]] == size].reshape(-1, size)
-        yield from np.array_split(rows, min(len(rows), -(-rows.size // _BLOCK)))
+        batches = min(len(rows), math.ceil(rows.size / _BLOCK))
+        yield from np.array_split(rows, batches)
 
 
 def _spread_out(points: Floats, count: int) -> Floats:
     """Up to `count` distinct points, each drawn in proportion to its distance from the earlier."""
     random = np.random.default_rng(0)
-    gaps, chosen = np.full(len(points), 1e3), np.empty(0, dtype=int)
+    gaps = np.full(len(points), 1e3)  # from each point to the nearest chosen one
+    chosen = np.empty(0, dtype=int)
     while draws := min(_CENTRES_PER_DRAW, count - len(chosen), int(np.count_nonzero(gaps))):
         drawn = random.choice(len(points), draws, replace=False, p=gaps / gaps.sum())
         chosen = np.append(chosen, drawn)
@@ -164,6 +176,7 @@ def _distinctness(fractions: Floats, sources: Integers) -> Floats:
         scaled = fractions[rows] / _TWIN_DISTANCE
         products = scaled @ scaled.mT
         norms = np.diagonal(products, axis1=1, axis2=2)
+        # Minus the squared distance between every two glasses of a source.
         exponents = 2 * products - norms[:, None] - norms[:, :, None]
         distinct[rows] = 1 / np.exp(np.maximum(exponents, -50)).sum(axis=2)
     return distinct
@@ -185,7 +198,11 @@ def _solve(
 def _held_out_errors(
     basis: Floats, factor: Floats, weights: Floats, errors: Floats, sources: Integers
 ) -> Floats:
-    """(I - H)⁻¹ e for each source, with H its block of the hat matrix: no fit is repeated."""
+    """The error that each row would have had, if its source had been left out of the fit.
+
+    For a source's errors e that is (I - H)⁻¹ e, where H is its block of the hat matrix, which takes
+    the targets to the fitted values. So no fit has to be repeated.
+    """
     held_out = np.empty(len(errors))
     for rows in _by_source(sources):
         whitened = solve_triangular(factor, basis[rows.ravel()].T, lower=True, check_finite=False)
@@ -196,11 +213,16 @@ def _held_out_errors(
 
 
 def _support(kernels: Floats, sources: Integers) -> tuple[Floats, Floats]:
-    """The sources at each centre, and each row's support from the other sources."""
+    """How many sources have a glass at each centre, and how many others lie near each row.
+
+    A glass is at the centre that is nearest to it. `kernels` has the shape (rows, centres).
+    """
     present = np.zeros((sources.max() + 1, kernels.shape[1]), dtype=bool)
     for rows in in_blocks(len(kernels)):
         present[sources[rows], kernels[rows].argmax(axis=1)] = True
-    counts, support = present.sum(axis=0, dtype=float), np.empty(len(kernels))
+    counts = present.sum(axis=0, dtype=float)
+    support = np.empty(len(kernels))
     for rows in in_blocks(len(kernels)):
-        support[rows] = np.vecdot(narrowed(kernels[rows].copy()), counts - present[sources[rows]])
+        other_sources = counts - present[sources[rows]]
+        support[rows] = np.vecdot(narrowed(kernels[rows].copy()), other_sources)
     return counts, support

@@ -15,7 +15,11 @@ RANGE_EXCESS = 0.005
 
 
 def squared_distances(points: Floats, others: Floats, plus: float = 0.0) -> Floats:
-    """Between the rows of two arrays, shape (points, others), from one matrix product."""
+    """The squared distance from each point to each of `others`, plus `plus`.
+
+    Since |a - b|² = |a|² + |b|² - 2 a·b, two more columns on each side let one matrix product give
+    the whole result, of shape (points, others).
+    """
     used = points.any(axis=0)  # a grid lacks most oxides, and their columns add no cross term
     own, other = (np.einsum("ij,ij->i", rows, rows) for rows in (points, others))
     left = np.column_stack([-2 * points[:, used], own + plus, np.ones(len(points))])
@@ -29,7 +33,7 @@ def kernel(points: Floats, centres: Floats, length: float) -> Floats:
 
 
 def narrowed(kernels: Floats) -> Floats:
-    """Their 16th power, in place, which falls to a half at a fifth of the length."""
+    """Raise `kernels` to the 16th power in place. They then halve at a fifth of the length."""
     for _ in range(4):
         kernels *= kernels
     return kernels
@@ -81,9 +85,10 @@ class Residual:
     def evaluate(
         self, glasses: DescribedGlasses, terms: Floats, with_support: bool = False
     ) -> ResidualValues:
-        """At a few hundred glasses, whose trend has these `terms`, shape (glasses, slopes)."""
+        """The residual at a few hundred glasses. Their `terms` have the shape (glasses, slopes)."""
         kernels = kernel(glasses.points, self._centres, self.length)
         shift = terms @ self.slopes + kernels @ self.weights
+        # The largest kernel is that of the nearest centre, and its formula gives the distance.
         distance = self.length * np.sqrt(np.maximum(1 / kernels.max(axis=1) - 1, 0))
         within = (glasses.fractions <= self.most + RANGE_EXCESS).all(axis=1)
         support = narrowed(kernels) @ self.sources if with_support else None

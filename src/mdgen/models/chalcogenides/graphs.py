@@ -41,7 +41,8 @@ def amount_graphs(descriptors: Floats, fractions: Floats) -> Graphs:
 
     Its features are the element's row of `descriptors`, x, and that row times x.
     """
-    order = np.argsort(-fractions, axis=1, kind="stable")[:, : (fractions > 0).sum(axis=1).max()]
+    most_elements = (fractions > 0).sum(axis=1).max()
+    order = np.argsort(-fractions, axis=1, kind="stable")[:, :most_elements]
     weights = np.take_along_axis(fractions, order, axis=1)
     own, amounts = descriptors[order], 3 * weights[..., None]
     return Graphs(np.concatenate([own, amounts, own * amounts], axis=2), weights)
@@ -62,13 +63,16 @@ def class_logits(layers: Mapping[str, Layer], graphs: Graphs) -> Floats:
     weights = graphs.weights[..., None]
 
     def aggregated(name: str, nodes: Floats) -> Floats:
+        """A graph convolution: each node hears the weighted mean of all nodes, and itself."""
         heard = (weights * nodes).sum(axis=1, keepdims=True)
         return _silu(layers[f"{name}.lin_rel"](heard) + layers[f"{name}.lin_root"](nodes))
 
     early = aggregated("first", _silu(layers["nodes"](graphs.features)))
+    late = aggregated("second", early)
+    # An edge is made from its two ends, and each node gets the weighted mean of its edges.
     ends = layers["edges"](early)
     edges = (_silu(ends[:, :, None] + ends[:, None]) * weights[:, None]).sum(axis=2)
-    readout = (np.concatenate([aggregated("second", early), edges], axis=2) * weights).sum(axis=1)
+    readout = (np.concatenate([late, edges], axis=2) * weights).sum(axis=1)
     scores = layers["out"](_silu(layers["hidden"](readout)))
     return scores.reshape(len(scores), len(PROPERTIES), -1)[:, :-1, : len(CLASSES)]
 

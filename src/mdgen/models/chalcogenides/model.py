@@ -64,6 +64,7 @@ class ChalcogenideModel:
     ) -> dict[str, Any]:
         """`predict_many` for one glass: text as `parse_elements` takes it, or amounts by name."""
         if not isinstance(composition, str):
+            # Amounts by name are written out as text, so that the same checks apply to both.
             terms = (f"{checked_amount(*each):.12f}{each[0]}" for each in composition.items())
             composition = "-".join(terms)
         glass = parse_elements(composition, wt)
@@ -101,7 +102,8 @@ class ChalcogenideModel:
         lacking = np.flatnonzero(~given[:, [name in CHALCOGENS for name in elements]].any(axis=1))
         if lacking.size:
             raise InputError(f"row {lacking[0]} has no S, Se or Te, so it is no chalcogenide")
-        placement = placement @ (np.array(self.elements)[:, None] == np.array(self.columns))
+        elements_to_columns = np.array(self.elements)[:, None] == np.array(self.columns)
+        placement = placement @ elements_to_columns
         indices, deviations = np.empty((2, len(given)))
         classes = np.empty((len(given), len(CLASS_KEYS)), dtype=int)
         inside = np.empty(len(given), dtype=bool)
@@ -126,6 +128,7 @@ class ChalcogenideModel:
         }
 
     def _class_columns(self, classes: Integers) -> dict[str, np.ndarray]:
+        """Each class by name, with the two ends of its range."""
         columns: dict[str, np.ndarray] = {}
         for place, (name, unit) in enumerate(CLASS_KEYS.items()):
             chosen, ends = classes[:, place], np.array([np.nan, *self.limits[place], np.nan])

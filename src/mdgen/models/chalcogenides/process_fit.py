@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -75,11 +74,14 @@ def conditioned(process: IndexProcess, rows: np.ndarray) -> IndexProcess:
     residuals = process.log_indices - process.log_indices.mean()
     weights = cho_solve(cho_factor(process.measured_covariance()), residuals)
     residuals -= process.covariance(process.fractions, process.bands) @ weights
+
+    # What the process leaves of the nd values is interpolated, as `IndexProcess` describes.
     glasses, place = process.distinct
     in_nd = process.bands == ND
     medians = pd.Series(residuals[in_nd]).groupby(place[in_nd]).median()
     series_weights = np.zeros(len(glasses))
-    length, series_weights[medians.index] = _kriged(glasses[medians.index], medians.to_numpy())
+    length, kriged_weights = _kriged(glasses[medians.index], medians.to_numpy())
+    series_weights[medians.index] = kriged_weights
     return replace(process, weights=weights, series_length=length, series_weights=series_weights)
 
 
@@ -103,19 +105,28 @@ def objective(settings: Floats, base: IndexProcess) -> tuple[float, Floats]:
     slopes = (precision - np.outer(alpha, alpha)) / 2
     in_band = slopes * (process.bands[:, None] == process.bands)
     linear, smooth, local, far, near = process.kernels(process.fractions, process.fractions)
-    pairs = ((slopes, linear), (slopes, smooth), (slopes, local))
-    terms = [*(np.vdot(*pair) for pair in pairs), in_band.sum(), np.vdot(in_band, smooth)]
-    shared = (slopes * (process.sources[:, None] == process.sources)).sum(axis=1)
-    errors = [
-        np.bincount(process.bands, each, len(BANDS))
-        for each in (shared * process.offset_variances, slopes.diagonal() * process.noise_variances)
+
+    # By the variance of each of TERMS.
+    terms = [
+        np.vdot(slopes, linear),
+        np.vdot(slopes, smooth),
+        np.vdot(slopes, local),
+        in_band.sum(),
+        np.vdot(in_band, smooth),
     ]
-    # For M = (1 + r) e⁻ʳ, ∂M / ∂ ln l = e⁻ʳ (Δz / l)².
+
+    # By each band's variance of the publications' offsets, and of the points' own errors.
+    shared = (slopes * (process.sources[:, None] == process.sources)).sum(axis=1)
+    offsets = np.bincount(process.bands, shared * process.offset_variances, len(BANDS))
+    noises = np.bincount(process.bands, slopes.diagonal() * process.noise_variances, len(BANDS))
+
+    # By the lengths. For M = (1 + r) e⁻ʳ, ∂M / ∂ ln l = e⁻ʳ (Δz / l)².
     pull = (process.variances[1] * slopes + process.variances[4] * in_band) * smooth / (1 + far)
     scaled = process.fractions @ process.descriptors / process.lengths[:-1]
     lengths = 2 * (pull.sum(axis=1) @ scaled**2 - (scaled * (pull @ scaled)).sum(axis=0))
     local_length = process.variances[2] * np.vdot(slopes, local * near**2 / (1 + near))
-    gradient = np.concatenate([process.variances * terms, *errors, lengths, [local_length]])
+
+    gradient = np.concatenate([process.variances * terms, offsets, noises, lengths, [local_length]])
     strayed = (settings - _START) / _PRIOR_DEVIATION
     misfit = alpha @ (process.log_indices - process.log_indices.mean())
     value = half_log_determinant + (misfit + strayed @ strayed) / 2
@@ -123,7 +134,10 @@ def objective(settings: Floats, base: IndexProcess) -> tuple[float, Floats]:
 
 
 def _with_settings(base: IndexProcess, settings: Floats) -> IndexProcess:
-    """In `base`, the variances of the errors are multiples of their band's."""
+    """The process for these logarithmic `settings`, which are in the order of `_START`.
+
+    `base` holds each point's error variances as multiples of those of its band.
+    """
     variances, offsets, noises, lengths = np.split(np.exp(settings), _SPLITS)
     return replace(
         base,
@@ -155,10 +169,14 @@ def _reweighted(base: IndexProcess, settings: Floats) -> IndexProcess:
         return (_DEGREES_OF_FREEDOM + expected) / (_DEGREES_OF_FREEDOM + 1)
 
     within = (precision * (sources[:, None] == sources)).sum(axis=1)
-    totals: Any = (np.bincount(sources, each)[sources] for each in (alpha, within))
+    # An offset is shared by all points of its source, so it feels the sum over them.
+    source_pulls = np.bincount(sources, alpha)[sources]
+    source_precisions = np.bincount(sources, within)[sources]
     return replace(
         base,
-        offset_variances=multiples(base.offset_variances, process.offset_variances, *totals),
+        offset_variances=multiples(
+            base.offset_variances, process.offset_variances, source_pulls, source_precisions
+        ),
         noise_variances=multiples(
             base.noise_variances, process.noise_variances, alpha, precision.diagonal()
         ),
@@ -168,7 +186,8 @@ def _reweighted(base: IndexProcess, settings: Floats) -> IndexProcess:
 def _calibrated(process: IndexProcess) -> IndexProcess:
     """Leave out each publication in turn, and scale the deviations to its misses.
 
-    Without the others' help its points g miss by C α_g, with the covariance C = ((K⁻¹)_gg)⁻¹.
+    Predicted from the other publications alone, its points g would miss by C α_g. Those misses
+    have the covariance C = ((K⁻¹)_gg)⁻¹, so nothing has to be fitted again.
     """
     precision, misses = _solve(process)[0], np.empty(len(process.bands))
     errors = process.offset_variances + process.noise_variances

@@ -32,14 +32,17 @@ def sample_region(
     is drawn equally often, then the additives, and then their amounts uniformly from
     `MIN_ADDITIVE_MOL_PERCENT` up.
     """
-    oxides, host = training_fractions.shape[1], training_fractions.sum(axis=0).argmax()
-    if not (additives := sorted(set(columns or range(oxides)) - {host})):
+    oxides = training_fractions.shape[1]
+    host = training_fractions.sum(axis=0).argmax()
+    additives = sorted(set(columns or range(oxides)) - {host})
+    if not additives:
         raise InputError("the region needs an oxide beside the model's most abundant one")
     if max_oxides < 2:
         raise InputError(f"a glass of the region needs at least 2 oxides, not {max_oxides}")
     most_host = 100 - MIN_ADDITIVE_MOL_PERCENT
     if min_host is None:
-        min_host = min(max(round(100 * training_fractions[:, host].min()), 1), most_host)
+        least_trained = round(100 * training_fractions[:, host].min())
+        min_host = min(max(least_trained, 1), most_host)
     if not 1 <= min_host <= most_host:
         raise InputError(f"the least host must be from 1 to {most_host} mol%, not {min_host:g}")
     spare = 100 - math.ceil(min_host)
@@ -47,7 +50,8 @@ def sample_region(
     most = min(max_oxides - 1, len(additives), spare // MIN_ADDITIVE_MOL_PERCENT)
     percent = np.zeros((REGION_SIZE, oxides))
     for row, count in zip(percent, rng.integers(1, most + 1, REGION_SIZE), strict=True):
-        # The gaps between distinct cuts are uniform over the whole numbers from 1 that fit.
+        # Cut the spare mol% at random places. Each piece is at least 1 long, every way of cutting
+        # is equally likely, and the rest of each additive's minimum is added afterwards.
         cuts = rng.choice(spare - count * (MIN_ADDITIVE_MOL_PERCENT - 1), count, replace=False)
         gaps = np.diff(np.sort(cuts), prepend=-1)
         row[rng.choice(additives, count, replace=False)] = gaps + MIN_ADDITIVE_MOL_PERCENT - 1
@@ -99,19 +103,28 @@ def most_informative(
 
 
 class _Variance:
-    """A covariance C - UᵀU, where each observation adds a row to U, and what ranks the rows."""
+    """The covariance of one property's errors, as more and more glasses count as simulated.
+
+    It is C - UᵀU, where C is the model's `covariance` and each observation adds a row to U, which
+    is `removed`. That matrix is never built. Only the two things that rank the glasses are kept up
+    to date: its diagonal, `variances`, and each column's sum of `squares` over the region.
+    """
 
     def __init__(self, covariance: Floats, noises: Floats, in_region: np.ndarray) -> None:
-        self.covariance, self.noises, self.weights = covariance, noises, in_region.astype(float)
+        self.covariance = covariance
+        self.noises = noises
+        self.weights = in_region.astype(float)
         self.removed = np.empty((0, len(noises)))
         self.variances = covariance.diagonal().copy()
         self.squares = np.einsum("r,rc,rc->c", self.weights, covariance, covariance)
         self.first = self.weights @ self.variances
 
     def gains(self) -> Floats:
+        """For each glass, the share of the region's first variance that its run would remove."""
         return self.squares / (self.variances + self.noises) / self.first
 
     def observe(self, row: int) -> float:
+        """Count one glass as simulated, and return the share of the first variance that is left."""
         column = self.covariance[row] - self.removed[:, row] @ self.removed
         update = column / np.sqrt(column[row] + self.noises[row])
         inside = self.weights * update

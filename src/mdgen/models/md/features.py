@@ -44,7 +44,7 @@ class ProcessFeatures:
 
     @classmethod
     def for_glasses(cls, formulas: Sequence[str], fractions: Floats) -> ProcessFeatures:
-        """Those of a training set, given as mole fractions of these oxides."""
+        """The features that suit a training set, given as mole fractions of these oxides."""
         oxides = [parse_oxide(oxide) for oxide in formulas]
         return cls(
             oxides=tuple(formulas),
@@ -66,17 +66,19 @@ class ProcessFeatures:
         return {name: column for column, name in enumerate(NETWORK, len(self.additives))}
 
     def __call__(self, fractions: Floats) -> Floats:
-        """Shape (glasses, columns).
+        """The features of glasses given as mole fractions, shape (glasses, columns).
 
         One oxygen of a modifier makes two Al or B tetrahedral, and these bring three. Boron gets
         what aluminium leaves of the alkalis and alkaline earths.
         """
         shares = fractions * self.atoms / (fractions @ self.atoms)[:, None]
-        sums = (fractions * self.oxygens / (fractions @ self.oxygens)[:, None]) @ self.roles
+        oxygen_shares = fractions * self.oxygens / (fractions @ self.oxygens)[:, None]
+        sums = oxygen_shares @ self.roles
         modifiers, aluminium, boron, monovalent, divalent = sums[:, :5].T
         weak = monovalent + divalent
         with_aluminium = _soft_minimum(modifiers, aluminium / 3)
-        with_boron = _soft_minimum(weak - _soft_minimum(weak, aluminium / 3), boron / 3)
+        left_for_boron = weak - _soft_minimum(weak, aluminium / 3)
+        with_boron = _soft_minimum(left_for_boron, boron / 3)
         compensated = 4 * with_aluminium, 4 * with_boron
         return np.column_stack([shares[:, self.additives], sums, *compensated])
 
@@ -86,6 +88,7 @@ class ProcessFeatures:
 
 
 def _roles(formula: str) -> Sequence[float]:
+    """An oxide's weight in each of `ROLES`."""
     from ase.data import atomic_numbers, covalent_radii
 
     oxide = parse_oxide(formula)

@@ -20,7 +20,10 @@ _FEW_GLASSES = 12
 
 @dataclass(frozen=True, eq=False)
 class ProcessModel(SimulationModel):
-    """Its ``_std`` is that of one new MD run about the prediction, so it includes label noise.
+    """Three Gaussian processes that learned from MD.
+
+    Its ``_std`` is the standard deviation of one new MD run about the prediction, so it includes
+    the scatter between runs.
 
     Attributes
     ----------
@@ -43,7 +46,7 @@ class ProcessModel(SimulationModel):
 
     @cached_property
     def posteriors(self) -> list[Posterior]:
-        """Solved on first use, since the solutions are far larger than the file."""
+        """The processes, solved on first use. The solutions are too large to keep in the file."""
         inputs = self.features(self.training_fractions)
         return [Posterior(process, inputs) for process in self.processes]
 

@@ -66,31 +66,32 @@ def fit_process(glasses: SimulatedGlasses, atoms: float = _REFERENCE_ATOMS) -> P
     fractions = glasses.fractions(glasses.oxides)
     features = ProcessFeatures.for_glasses(glasses.oxides, fractions)
     masses = features.atom_masses_g_mol(fractions)
-    of_run = np.repeat(np.arange(len(glasses)), glasses.replicas)
-    inputs, groups = features(fractions)[of_run], held_out_groups(glasses)[of_run]
+    glass_of_run = np.repeat(np.arange(len(glasses)), glasses.replicas)
+    inputs = features(fractions)[glass_of_run]
+    groups = held_out_groups(glasses)[glass_of_run]
+    labels = to_targets(np.concatenate(glasses.runs), masses[glass_of_run])
     terms = kernel_terms(features)
-    labels = to_targets(np.concatenate(glasses.runs), masses[of_run])
-    fits = [
-        GaussianProcessRegressor(terms, same_units=True, expected_scatter=scatter).fit(
-            inputs, target, groups
-        )
-        for target, scatter in zip(labels.T, run_scatter(labels, atoms), strict=True)
-    ]
+    fits = []
+    for target, scatter in zip(labels.T, run_scatter(labels, atoms), strict=True):
+        regressor = GaussianProcessRegressor(terms, same_units=True, expected_scatter=scatter)
+        fits.append(regressor.fit(inputs, target, groups))
     processes = tuple(fit.posterior_.process for fit in fits)
 
+    # For the record: the held-out errors and the fitted noise, in the units of density, K and G.
     basis = processes[0].basis
     values = glasses.values[basis]
     targets = to_targets(values, masses[basis])
     errors = np.column_stack([fit.held_out_errors_ for fit in fits])
-    deviations = errors / np.column_stack([fit.held_out_stds_ for fit in fits])
     misses = from_targets(targets - errors, masses[basis]) - values
     noises = np.column_stack([x.scale * np.sqrt(x.noise_at(x.targets[basis])) for x in processes])
+    run_noises = rms(values * relative(noises, targets))
     summaries = [
         {"cv_rmse": float(error), "run_noise": float(noise), "inflation": process.inflation}
-        for error, noise, process in zip(
-            rms(misses), rms(values * relative(noises, targets)), processes, strict=True
-        )
+        for error, noise, process in zip(rms(misses), run_noises, processes, strict=True)
     ]
+
+    # The uncertainties of E and Poisson's ratio depend on how the errors of K and G go together.
+    deviations = errors / np.column_stack([fit.held_out_stds_ for fit in fits])
     products = deviations[:, 1:].T @ deviations[:, 1:] + _PRIOR_GLASSES * np.eye(2)
     return ProcessModel(
         training_fractions=fractions,
@@ -114,17 +115,20 @@ def held_out_groups(glasses: SimulatedGlasses) -> np.ndarray:
     oxide, so its glasses go one at a time.
     """
     systems = [system_name(glass) for glass in glasses.compositions]
-    sizes, most = Counter(systems), _LARGEST_SYSTEM * len(glasses)
-    return np.array(
-        [
-            system if len(glass) > 2 and sizes[system] <= most else str(row)
-            for row, (glass, system) in enumerate(zip(glasses.compositions, systems, strict=True))
-        ]
-    )
+    sizes = Counter(systems)
+    labels = []
+    for row, (glass, system) in enumerate(zip(glasses.compositions, systems, strict=True)):
+        held_out_whole = len(glass) > 2 and sizes[system] <= _LARGEST_SYSTEM * len(glasses)
+        labels.append(system if held_out_whole else str(row))
+    return np.array(labels)
 
 
 def kernel_terms(features: ProcessFeatures) -> list[CovarianceTerm]:
-    """A linear law; additives whose effects drift with the network; and a smooth remainder."""
+    """The three terms of the kernel.
+
+    The first is a linear law. The second lets its slopes drift as the network changes. The third
+    is a smooth function of the network, for whatever remains.
+    """
     shares, network = features.shares, list(features.network.values())
     drifting = [[features.network[name]] for name in _DRIFTING_WITH]
     return [

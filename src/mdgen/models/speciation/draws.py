@@ -28,8 +28,19 @@ REACTANTS = (
 )
 
 _RT_KJ_MOL = 8.314462618e-3 * FICTIVE_TEMPERATURE_K
-_SI, _P, _B3, _B4, _AL = [0, 1, 2, 3], [4, 5, 6], 7, 9, 11
-_FROM_B3, _FROM_B4 = [7, 8, 10], [9, 8, 10]
+
+
+def _places(*units: str) -> list[int]:
+    return [REACTANTS.index(unit) for unit in units]
+
+
+_B3, _B4, _AL = _places("B3", "B4", "Al6")
+# The chains of units, in the order in which one atom passes through them.
+_SI = _places("Si4", "Si3", "Si2", "Si1")
+_P = _places("P3", "P2", "P1")
+_FROM_B3 = _places("B3", "B2", "B1")
+_FROM_B4 = _places("B4", "B2", "B1")
+
 _CHUNK = 2048  # glasses whose arrays fit in the processor's cache
 _CHARGE_TOLERANCE = 1e-11
 _MAX_ITERATIONS = 80  # bisection alone reaches double precision in fewer
@@ -70,24 +81,32 @@ def draw(shares: Floats, charge: Floats, constants: Floats) -> Floats:
     constants
         Shape (glasses, 13). No two enthalpies of one former may be equal.
     """
-    rates = np.exp(-constants[:, :-1].T / _RT_KJ_MOL, order="C")
+    enthalpies, critical_charge = constants[:, :-1], constants[:, -1]
+    rates = np.exp(-enthalpies.T / _RT_KJ_MOL, order="C")  # shape (reactants, glasses)
     silicon, phosphorus, boron, aluminium = shares.T
     si_chain, p_chain = _chain(rates[_SI]), _chain(rates[_P])
     # The charge that the glass can still take at τ is Σ room × exp(-rate τ).
     room = np.zeros_like(rates)
-    room[_SI], room[_P] = silicon * si_chain.sum(axis=0), phosphorus * p_chain.sum(axis=0)
-    room[_B3], room[_AL] = boron, aluminium
-    early = np.where(boron > 0, np.minimum(charge, constants[:, -1]), charge)
+    room[_SI] = silicon * si_chain.sum(axis=0)
+    room[_P] = phosphorus * p_chain.sum(axis=0)
+    room[_B3] = boron
+    room[_AL] = aluminium
+
+    # The early stage takes the charge up to the critical one, and turns B3 into B4.
+    early = np.where(boron > 0, np.minimum(charge, critical_charge), charge)
     clock = _time_to_take(early, room, rates)
     decayed = np.exp(-rates * clock)
     b4 = 1 - decayed[_B3]
 
+    # Glasses with more charge go on to the late stage, in which both B3 and B4 break down.
     late = np.flatnonzero(charge > early)
     if late.size:
-        room, late_rates = (room * decayed)[:, late], rates[:, late]
+        room = (room * decayed)[:, late]
+        late_rates = rates[:, late]
         room[_FROM_B3] = room[_B3] * _chain(late_rates[_FROM_B3]).sum(axis=0)
         room[_FROM_B4] += (boron * b4)[late] * _chain(late_rates[_FROM_B4])[1:].sum(axis=0)
-        since = np.exp(-late_rates * _time_to_take((charge - early)[late], room, late_rates))
+        late_clock = _time_to_take((charge - early)[late], room, late_rates)
+        since = np.exp(-late_rates * late_clock)
         decayed[:, late] *= since
         b4[late] *= since[_B4]
 
@@ -103,7 +122,11 @@ def draw(shares: Floats, charge: Floats, constants: Floats) -> Floats:
 
 
 def _chain(rates: Floats) -> Floats:
-    """Bateman's coefficients A: Σᵢ A[j, i] exp(-rateᵢ τ) of the units have had at most j draws."""
+    """Bateman's coefficients A of a decay chain, shape (links, links, glasses).
+
+    At the time τ, the fraction of the atoms that have had at most j draws is
+    Σᵢ A[j, i] exp(-rateᵢ τ).
+    """
     count = len(rates)
     coefficients = np.zeros((count, *rates.shape))
     coefficients[0, 0] = 1
@@ -126,25 +149,30 @@ def _time_to_take(charge: Floats, room: Floats, rates: Floats) -> Floats:
     in_use = room.any(axis=1)
     room, rates = room[in_use], rates[in_use]
     left = room.sum(axis=0) - charge
-    low, high = np.log(1e-13 / rates.max(axis=0)), np.log(50 / rates.min(axis=0))
+    # The bracket of ln τ: from before anything has decayed, to after everything has.
+    low = np.log(1e-13 / rates.max(axis=0))
+    high = np.log(50 / rates.min(axis=0))
     clock = np.where(charge > 0, np.exp(high), 0)
     unsolved = np.flatnonzero((charge > 0) & (left > _CHARGE_TOLERANCE))
     room, rates = room[:, unsolved], rates[:, unsolved]
     left, low, high = left[unsolved], low[unsolved], high[unsolved]
     log_clock = np.log(charge[unsolved] / (room * rates).sum(axis=0)).clip(low, high)
     for _ in range(_MAX_ITERATIONS):
-        clock[unsolved] = now = np.exp(log_clock)
+        now = np.exp(log_clock)
+        clock[unsolved] = now
         remaining = room * np.exp(np.maximum(rates * -now, -100))  # denormal numbers are slow
         excess = remaining.sum(axis=0) - left
         going = np.abs(excess) > _CHARGE_TOLERANCE
         if not going.any():
             break
-        low, high = np.where(excess > 0, log_clock, low), np.where(excess > 0, high, log_clock)
+        too_early = excess > 0
+        low = np.where(too_early, log_clock, low)
+        high = np.where(too_early, high, log_clock)
         slope = now * np.einsum("ig,ig->g", remaining, rates)
         newton = log_clock + (excess / np.maximum(slope, 1e-30)).clip(-2, 2)
         log_clock = np.where((low < newton) & (newton < high), newton, (low + high) / 2)
         log_clock = np.where(going, log_clock, np.log(now))
-        if going.mean() < 0.5:
+        if going.mean() < 0.5:  # most are solved, so it pays to drop them from the arrays
             unsolved, room, rates = unsolved[going], room[:, going], rates[:, going]
             left, low, high, log_clock = (each[going] for each in (left, low, high, log_clock))
     return clock

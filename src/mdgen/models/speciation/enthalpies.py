@@ -21,12 +21,17 @@ from mdgen.units import Floats
 # that has charge already attracts less. Columns: former, is a level, prior, its width, bounds.
 _PARAMETERS = np.array(
     [
-        *[(0, False, 15, 10, 0.5, 80)] * 3,
-        (1, True, -20, 20, -150, 150),
-        *[(1, False, 15, 10, 0.5, 80)] * 2,
-        (2, True, -10, 20, -150, 150),
-        *[(2, False, 5, 10, 0.5, 80)] * 3,
-        (3, True, -10, 20, -150, 150),
+        (0, False, 15, 10, 0.5, 80),  # from Si4 to Si3
+        (0, False, 15, 10, 0.5, 80),  # from Si3 to Si2
+        (0, False, 15, 10, 0.5, 80),  # from Si2 to Si1
+        (1, True, -20, 20, -150, 150),  # P3
+        (1, False, 15, 10, 0.5, 80),  # from P3 to P2
+        (1, False, 15, 10, 0.5, 80),  # from P2 to P1
+        (2, True, -10, 20, -150, 150),  # B3
+        (2, False, 5, 10, 0.5, 80),  # from B3 to B2
+        (2, False, 5, 10, 0.5, 80),  # from B2 to B4
+        (2, False, 5, 10, 0.5, 80),  # from B4 to B1
+        (3, True, -10, 20, -150, 150),  # Al6
         (2, False, 0.45, 0.1, 0.05, 0.95),  # the critical charge, for each former cation
     ]
 ).T
@@ -82,7 +87,9 @@ def _fit(amounts: Floats, fractions: Floats, parameters: Floats, free: np.ndarra
     shares, charge, mix = former_shares(amounts), modifier_charge(amounts), modifier_mix(amounts)
     measured = ~np.isnan(fractions) & (shares > 0)[:, FORMER_OF_UNIT]
     prior = parameters[:, free].ravel()
+    # This matrix turns departures from the prior into independent errors of variance 1.
     whiten = np.kron(_modifier_whitening(), np.diag(1 / _WIDTH[free]))
+    # For finite differences: no change of the constants, then one for each free parameter.
     nudge = 1e-5 * _WIDTH[free]
     nudges = np.vstack([np.zeros(len(_TO_CONSTANTS.T)), nudge[:, None] * _TO_CONSTANTS[free]])
 
@@ -110,7 +117,8 @@ def _fit(amounts: Floats, fractions: Floats, parameters: Floats, free: np.ndarra
         np.tile(each[free], len(MODIFIERS)) for each in (_LOWEST, _HIGHEST, _WIDTH, _IS_LEVEL)
     )
     # Each order in which the formers fill up is a local minimum, so levels get a second start.
-    starts = [prior + shift * width * is_level for shift in ([0, -2] if is_level.any() else [0])]
+    shifts = [0, -2] if is_level.any() else [0]
+    starts = [prior + shift * width * is_level for shift in shifts]
     fits = [
         least_squares(residuals, start, jacobian, (lowest, highest), x_scale=width, ftol=1e-5)
         for start in starts

@@ -28,8 +28,9 @@ from mdgen.models.speciation.species import (
 )
 from mdgen.units import Floats
 
-#: Statistical mechanics; a network on composition; one that also reads the first's output, as in
-#: the paper; and one that reads the same and corrects that output.
+#: ``statmech`` is statistical mechanics alone, and ``mlp`` a network that reads the composition.
+#: ``concatenated`` is the paper's network, which also reads what statistical mechanics predicts.
+#: ``combined`` reads the same, and learns a correction to that prediction.
 METHODS = ("statmech", "mlp", "concatenated", "combined")
 SHIPPED_FILE = Path("models/speciation.npz")
 
@@ -116,10 +117,12 @@ class SpeciationModel:
             For an oxide that it was not trained on, no former, or a row that is no composition.
         """
         given, placement = placed_amounts(oxides, amounts, self.oxides)
-        amounts = given @ (placement @ np.eye(len(OXIDES))[self.highest.diagonal() > 0])
+        trained_to_all = np.eye(len(OXIDES))[self.highest.diagonal() > 0]
+        amounts = given @ (placement @ trained_to_all)
         amounts /= amounts.sum(axis=1, keepdims=True)
         formers = amounts[:, len(MODIFIERS) :] > 0
-        if (without := np.flatnonzero(~formers.any(axis=1))).size:
+        without = np.flatnonzero(~formers.any(axis=1))
+        if without.size:
             glass = f"glass {without[0] + 1}" if len(amounts) > 1 else "the glass"
             raise InputError(f"{glass} has no network former: none of {', '.join(FORMERS)}")
         fractions = self.fractions(amounts)
@@ -128,13 +131,16 @@ class SpeciationModel:
         units = [unit for element in self.elements for unit in UNITS_OF[element]]
         columns = {unit: fractions[:, UNITS.index(unit)] for unit in units}
         columns |= {name: within[u] for name, u in WITHIN_FORMER_NAMES.items() if u in units}
+        # For each former: whether a glass has more of some oxide than was trained beside it.
         beyond = [(amounts > most + 1e-9).any(axis=1) for most in self.highest[len(MODIFIERS) :]]
         return columns | {"in_training_range": ~(formers.T & beyond).any(axis=0)}
 
     def fractions(self, amounts: Floats) -> Floats:
         """`UNITS` of glasses given as unchecked mole fractions of `OXIDES`, trained on or not."""
         fractions = statmech_fractions(amounts, self.constants)
-        for start in range(0, len(amounts) if self.networks else 0, _BLOCK):
+        if not self.networks:
+            return fractions
+        for start in range(0, len(amounts), _BLOCK):
             rows = slice(start, start + _BLOCK)
             learned = self.network_fractions(amounts[rows], fractions[rows])
             if self.settings.reach is not None:

@@ -90,10 +90,11 @@ def loss_and_gradient(
     signals, softmax = _forward(layers, inputs.features, inputs.logits)
     predicted = softmax * inputs.shares
     misses = np.where(np.isnan(fractions), 0, predicted - fractions)
+    # Backpropagation: `back` is the derivative of the loss by the outputs of the current layer.
     back = misses * predicted
     back -= softmax * (back @ SAME_FORMER)
     gradient = penalty * weights
-    slopes = _layers(gradient, inputs.features.shape[1], widths)
+    slopes = _layers(gradient, inputs.features.shape[1], widths)  # writing these fills `gradient`
     for depth in reversed(range(len(layers))):
         slopes[depth][:-1] += signals[depth].T @ back
         slopes[depth][-1] += back.sum(axis=0)
@@ -107,7 +108,7 @@ def _shapes(features: int, widths: tuple[int, ...]) -> list[tuple[int, int]]:
 
 
 def _layers(weights: Floats, features: int, widths: tuple[int, ...]) -> list[Floats]:
-    """Views of `weights`."""
+    """The flat `weights` as one matrix a layer. They are views, so they share its memory."""
     layers, start = [], 0
     for rows, columns in _shapes(features, widths):
         layers.append(weights[start : start + rows * columns].reshape(rows, columns))

@@ -33,7 +33,8 @@ SAME_FORMER = MEMBERSHIP @ MEMBERSHIP.T
 #: How far a former's measured units may sum from its share of all formers.
 SHARE_TOLERANCE = 0.1
 
-_CATIONS = np.array([1, 2, 2, 2])
+_CATIONS = np.array([1, 2, 2, 2])  # in a formula unit of each of FORMERS
+#: The non-bridging oxygens of each of `UNITS`, or NaN where the unit does not say.
 _NON_BRIDGING = np.array([0, 1, 2, 3, 4, np.nan, np.nan, 0, 1, 2, 3, *[np.nan] * 4])
 #: Non-bridging oxygens for each Si or P. Analyses are off by 0.1 or 0.2, a wrong column by 1.
 _CHARGE_TOLERANCE = 0.5
@@ -53,7 +54,8 @@ def modifier_charge(amounts: Floats) -> Floats:
 def modifier_mix(amounts: Floats) -> Floats:
     """Each modifier's share of their charge, shape (glasses, 6); equal if there is none."""
     modifiers = amounts[:, : len(MODIFIERS)]
-    modifiers = modifiers + ~modifiers.any(axis=1, keepdims=True)
+    has_none = ~modifiers.any(axis=1, keepdims=True)
+    modifiers = np.where(has_none, 1.0, modifiers)
     return modifiers / modifiers.sum(axis=1, keepdims=True)
 
 
@@ -75,11 +77,18 @@ def impossible(amounts: Floats, fractions: Floats) -> np.ndarray:
     or phosphate breaks charge balance: with all of its one former tetrahedral, each modifier
     charge makes one non-bridging oxygen.
     """
-    shares, is_qn = former_shares(amounts), ~np.isnan(_NON_BRIDGING)
+    shares = former_shares(amounts)
     known = np.nan_to_num(fractions)
-    measured = ~np.isnan(fractions) @ MEMBERSHIP > 0
-    off_share = (measured & (np.abs(known @ MEMBERSHIP - shares) > SHARE_TOLERANCE)).any(axis=1)
-    plain = (shares[:, :2] == 1).any(axis=1) & (known[:, is_qn].sum(axis=1) > 0.98)
-    expected = np.minimum(modifier_charge(amounts), shares[:, :2] @ [4, 3])
-    excess = known[:, is_qn] @ _NON_BRIDGING[is_qn] - expected
-    return off_share | (plain & (np.abs(excess) > _CHARGE_TOLERANCE))
+    is_measured = ~np.isnan(fractions) @ MEMBERSHIP > 0  # for each former
+    misses_share = np.abs(known @ MEMBERSHIP - shares) > SHARE_TOLERANCE
+    off_share = (is_measured & misses_share).any(axis=1)
+
+    silicon_and_phosphorus = shares[:, :2]
+    is_qn = ~np.isnan(_NON_BRIDGING)
+    has_one_former = (silicon_and_phosphorus == 1).any(axis=1)
+    is_tetrahedral = known[:, is_qn].sum(axis=1) > 0.98
+    most_non_bridging = silicon_and_phosphorus @ [4, 3]
+    expected = np.minimum(modifier_charge(amounts), most_non_bridging)
+    found = known[:, is_qn] @ _NON_BRIDGING[is_qn]
+    unbalanced = has_one_former & is_tetrahedral & (np.abs(found - expected) > _CHARGE_TOLERANCE)
+    return off_share | unbalanced

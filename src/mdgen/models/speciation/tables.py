@@ -25,6 +25,7 @@ from mdgen.models.speciation.species import (
 from mdgen.spreadsheets.table import CompositionTable, read_compositions
 from mdgen.units import Floats
 
+#: The unit for each heading, in lower case without marks: "si3", and also "siq3" and "q3si".
 _SPELLINGS = {
     **{name.lower(): name for name in (*UNITS, "Al5", "N4", "Q0", "Q1", "Q2", "Q3", "Q4")},
     **{
@@ -75,6 +76,7 @@ def read_measured(source: Any, **options: Any) -> tuple[GlassesWithUnits, list[s
             f"{table.where(int(unsound.argmax()))}: its units do not add up, or cannot hold its "
             f"modifiers' charge, as in {unsound.sum()} of {len(table)} rows. Is a column missing?"
         )
+    # Scale each former's units so that they sum to exactly its share.
     exact = within_formers(np.nan_to_num(fractions), 0) * former_shares(amounts)[:, FORMER_OF_UNIT]
     # A trace of a former passes the check on sums even if all its cells are zero.
     blank = np.isnan(fractions) | (exact @ SAME_FORMER == 0)
@@ -89,7 +91,7 @@ def _unit_named(heading: object) -> str | None:
 
 
 def _unit_columns(table: CompositionTable) -> dict[str, Floats]:
-    """By unit or N4, as fractions."""
+    """The columns that hold a unit or N4, by that name, as fractions and not per cent."""
     columns: dict[str, Floats] = {}
     headings: dict[str, str] = {}
     for heading in table.other_columns:
@@ -100,8 +102,8 @@ def _unit_columns(table: CompositionTable) -> dict[str, Floats]:
             if len(owners) != 1 or owners[0] + unit[1] not in UNITS:
                 raise InputError(f"whose is the column '{heading}'? Name it like Si_Q3 or P_Q3")
             unit = owners[0] + unit[1]
-        if headings.setdefault("B4" if unit == "N4" else unit, heading) != heading:
-            first = headings["B4" if unit == "N4" else unit]
+        first = headings.setdefault("B4" if unit == "N4" else unit, heading)
+        if first != heading:
             raise InputError(f"the columns '{first}' and '{heading}' give the same unit")
         columns[unit] = table.numbers(heading)
         for row in np.flatnonzero(columns[unit] < 0)[:1]:
@@ -123,32 +125,45 @@ def _has(table: CompositionTable, oxide: str) -> bool:
 
 
 def _of_all_formers(columns: dict[str, Floats], shares: Floats) -> Floats:
-    """Shape (rows, units), with each former either complete or all NaN."""
+    """The table's units as fractions of all former cations, shape (rows, units).
+
+    Each former ends up either complete or all NaN. `shares` is as `former_shares` gives it.
+    """
     n4 = columns.pop("N4", None)
     if n4 is not None:
         columns.pop("B3", None)
     values = np.column_stack([columns.get(unit, np.full(len(shares), np.nan)) for unit in UNITS])
+    # Where a row has any value for a former, that former's blank cells are zeros.
     given = ~np.isnan(values) @ MEMBERSHIP > 0
     values = np.where(given[:, FORMER_OF_UNIT], np.nan_to_num(values), np.nan)
-    lone = [pair if pair[0] in columns else pair[::-1] for pair in _PAIRS]
-    lone = [(has, lacks) for has, lacks in lone if has in columns and lacks not in columns]
 
-    # Complete formers in glasses with several tell whether they sum to their share, or to 1.
+    # A table may have just one of B3 and B4, or of Al4 and Al6. The other is then the rest.
+    lone = [
+        (has, lacks)
+        for pair in _PAIRS
+        for has, lacks in (pair, pair[::-1])
+        if has in columns and lacks not in columns
+    ]
+
+    # Do a former's units sum to its share of all formers, or to 1? Only a former that has all its
+    # columns can tell, and only in a glass that has other formers too.
     complete = [not any(has in units for has, _ in lone) for units in UNITS_OF.values()]
     sums = np.nan_to_num(values) @ MEMBERSHIP
     mixed = given & (shares > 0) & (shares < 1)
-    of_all, of_own = (
-        (mixed & complete & (np.abs(sums - whole) < SHARE_TOLERANCE)).sum() for whole in (shares, 1)
-    )
-    if of_all == of_own:
+    telling = mixed & complete
+    votes_for_all = (telling & (np.abs(sums - shares) < SHARE_TOLERANCE)).sum()
+    votes_for_own = (telling & (np.abs(sums - 1) < SHARE_TOLERANCE)).sum()
+    if votes_for_all == votes_for_own:
         for has, lacks in lone:
             if mixed[:, FORMER_OF_UNIT[UNITS.index(has)]].any():
+                or_n4 = ", or name it N4 if it is a share of boron" if has == "B4" else ""
                 raise InputError(
                     f"{has} could be a share of its own element or of all formers: add a column "
-                    f"{lacks}" + ", or name it N4 if it is a share of boron" * (has == "B4")
+                    f"{lacks}{or_n4}"
                 )
+
     by_unit = shares[:, FORMER_OF_UNIT]
-    if of_own > of_all:
+    if votes_for_own > votes_for_all:
         values *= by_unit
     if n4 is not None:
         values[:, UNITS.index("B4")] = n4 * by_unit[:, UNITS.index("B4")]
@@ -156,4 +171,5 @@ def _of_all_formers(columns: dict[str, Floats], shares: Floats) -> Floats:
     for has, lacks in lone:
         rest = by_unit[:, UNITS.index(has)] - values[:, UNITS.index(has)]
         values[:, UNITS.index(lacks)] = rest.clip(min=0)
+    # A former that the glass lacks is known to be zero, even where its cells are blank.
     return np.where(by_unit > 0, values, np.nan_to_num(values))

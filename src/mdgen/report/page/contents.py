@@ -67,7 +67,7 @@ class DatasetContents:
 
     @cached_property
     def oxides(self) -> list[str]:
-        """Those of the good runs, the most used first."""
+        """The oxides of the good runs, the most used first."""
         return list(self.runs[oxide_columns(self.runs)].sum().sort_values(ascending=False).index)
 
     @cached_property
@@ -75,7 +75,7 @@ class DatasetContents:
         return self.held(QUANTITIES)
 
     def held(self, quantities: Iterable[Quantity]) -> list[Quantity]:
-        """Those that some run has."""
+        """Those of `quantities` that some run has a value for."""
         return [x for x in quantities if x.column in self.runs and self.runs[x.column].count()]
 
     @cached_property
@@ -90,10 +90,11 @@ class DatasetContents:
 
     @cached_property
     def all_glasses(self) -> pd.DataFrame:
-        """Means over replicas, with a `name`, and each quantity scaled and with an ``_error``.
+        """A row for each glass: its `name`, and the scaled mean of each quantity over its runs.
 
-        That is the standard error of the mean. Two runs may agree by chance, so a glass with few
-        takes the relative scatter between the replicas of all glasses of its setting and size.
+        Each quantity also gets an ``_error``, the standard error of that mean. Two runs may agree
+        by chance, so a glass with few runs takes the relative scatter between the replicas of all
+        glasses of its setting and size.
         Tg and expansion never get less than the errors of their runs' own fits.
         """
         unused = [
@@ -101,25 +102,34 @@ class DatasetContents:
         ]
         glasses = replica_means(self.runs.drop(columns=unused, errors="ignore")).copy()
         added = {"name": glasses["nominal_composition"].map(formula)}
-        size = np.log2(glasses["atoms"]).round()
-        same = ["composition", "split", "atoms", *self.base]
-        setting = [size, *(glasses[name] for name in self.base)]
-        for column, *_, scale in self.held(QUANTITIES + NETWORK):
-            error = glasses[f"{column}_std"]
-            if column not in _SHARES:
-                variance = (error / glasses[column]).where(glasses["replicas"] > 1) ** 2
-                pooled = np.sqrt(variance.groupby(setting).transform("mean"))
-                few = glasses["replicas"].between(2, _ENOUGH_REPLICAS - 1) & pooled.notna()
-                error = error.mask(few | error.isna(), pooled * glasses[column].abs())
-            error = error / np.sqrt(glasses["replicas"])
+        for quantity in self.held(QUANTITIES + NETWORK):
+            column = quantity.column
+            error = self._scatter(glasses, column) / np.sqrt(glasses["replicas"])
             if f"{column}_std" in self.runs:
-                fits = (self.runs[f"{column}_std"] ** 2).groupby([self.runs[x] for x in same])
-                of_mean = (np.sqrt(fits.sum(min_count=1)) / fits.count()).rename("error")
-                own = glasses[same].join(of_mean, on=same)["error"]
-                error = np.fmax(error, own)
-            added[column], added[f"{column}_error"] = scale * glasses[column], scale * error
+                error = np.fmax(error, self._error_from_fits(glasses, column))
+            added[column] = quantity.scale * glasses[column]
+            added[f"{column}_error"] = quantity.scale * error
         kept = glasses.drop(columns=[name for name in added if name in glasses])
         return pd.concat([kept, pd.DataFrame(added)], axis=1)
+
+    def _scatter(self, glasses: pd.DataFrame, column: str) -> pd.Series:
+        """The standard deviation of each glass's runs, or a pooled one if it has too few."""
+        own = glasses[f"{column}_std"]
+        if column in _SHARES:
+            return own
+        size = np.log2(glasses["atoms"]).round()  # boxes within a factor of about two are alike
+        setting = [size, *(glasses[name] for name in self.base)]
+        relative_variance = (own / glasses[column]).where(glasses["replicas"] > 1) ** 2
+        pooled = np.sqrt(relative_variance.groupby(setting).transform("mean"))
+        too_few = glasses["replicas"].between(2, _ENOUGH_REPLICAS - 1) & pooled.notna()
+        return own.mask(too_few | own.isna(), pooled * glasses[column].abs())
+
+    def _error_from_fits(self, glasses: pd.DataFrame, column: str) -> pd.Series:
+        """The error of each glass's mean that follows from the errors of its runs' own fits."""
+        same = ["composition", "split", "atoms", *self.base]
+        variances = (self.runs[f"{column}_std"] ** 2).groupby([self.runs[name] for name in same])
+        of_mean = np.sqrt(variances.sum(min_count=1)) / variances.count()
+        return glasses[same].join(of_mean.rename("error"), on=same)["error"]
 
     @cached_property
     def glasses(self) -> pd.DataFrame:

@@ -37,11 +37,15 @@ class Example(NamedTuple):
 
 
 def example_rows(contents: DatasetContents) -> list[int]:
-    """Rows of `contents.runs`: the richest in the main oxide, then each the least like the rest."""
+    """The rows of `contents.runs` that are shown in full.
+
+    The first is the richest in the main oxide. Each further one is the least like those before it.
+    """
     runs = contents.runs[contents.is_base(contents.runs)].drop_duplicates("nominal_composition")
     amounts = np.sqrt(runs[contents.oxides].to_numpy())
     chosen = [int(amounts[:, 0].argmax())]
-    while len(chosen) < min(len(runs), 6 if len(runs) > 20 else 3):
+    wanted = min(len(runs), 6 if len(runs) > 20 else 3)
+    while len(chosen) < wanted:
         apart = np.linalg.norm(amounts[:, None] - amounts[chosen], axis=2).min(axis=1)
         apart[chosen] = -1
         chosen.append(int(apart.argmax()))
@@ -79,6 +83,7 @@ def cooling_section(examples: list[Example]) -> list[Block]:
 
 
 def _enthalpy_chart(cooling: Cooling, colour: int) -> Chart:
+    """The enthalpy above that of a harmonic solid, with the two lines that meet at Tg."""
     temperature_K = cooling.temperature_K
     harmonic_eV = 1.5 * BOLTZMANN_EV_K * (temperature_K - temperature_K[0]) + cooling.enthalpy_eV[0]
     series = [Series("", temperature_K, 1e3 * (cooling.enthalpy_eV - harmonic_eV), "dots", colour)]
@@ -149,12 +154,14 @@ def _trends(glasses: pd.DataFrame, oxides: list[str]) -> Charts:
 
 
 def _in_full(structure: Structure) -> list[Block]:
+    """One glass's g(r), S(q), Qn and rings, and a table of its bonds."""
     gr, sq = structure.curves["gr"], structure.curves["sq"]
-    # One frame is too noisy for bins of 0.02 Å.
-    coarse = {pair: g[:350].reshape(-1, 2).mean(axis=1)[25:] for pair, g in gr.items()}
+    # One frame is too noisy for bins of 0.02 Å, so they are averaged in pairs, from 1 to 7 Å.
+    coarse = {name: column[50:350].reshape(-1, 2).mean(axis=1) for name, column in gr.items()}
+    with_oxygen = [name for name in coarse if name.endswith("-O")]
     pairs = [
-        Series(pair, coarse["r_A"], g, "line", colour)
-        for colour, (pair, g) in enumerate(x for x in coarse.items() if x[0].endswith("-O"))
+        Series(name, coarse["r_A"], coarse[name], "line", colour)
+        for colour, name in enumerate(with_oxygen)
     ]
     totals = [
         Series(label, sq["q_per_A"][:400], sq[probe][:400], "line", colour)
@@ -187,5 +194,6 @@ def _in_full(structure: Structure) -> list[Block]:
     header = ["Bond X-O", "Cutoff, Å", "Length, Å", "Coordination", "X-O-X, degrees"]
     oxygen = ", ".join(f"{x:.1%} {kind.replace('_', '-')}" for kind, x in structure.oxygen.items())
     notes = [f"Oxygen: {oxygen}."] if oxygen else []
-    notes += [] if structure.n4 is None else [f"N₄ is {structure.n4:.2f}."]
+    if structure.n4 is not None:
+        notes.append(f"N₄ is {structure.n4:.2f}.")
     return [Charts(charts), Table(header, rows), " ".join(notes)]

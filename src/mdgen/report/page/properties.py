@@ -35,6 +35,7 @@ _FAMILIES = {1: "R₂O", 2: "RO", 3: "R₂O₃", 4: "RO₂"}
 
 
 def ranges_section(contents: DatasetContents) -> list[Block]:
+    """The range of each quantity and plots of E against density and G against K."""
     glasses, base, rows = contents.glasses, contents.base, []
     blocks: list[Block] = [
         f"Simulated with the potential {base['potential']} and the protocol {base['protocol']}. "
@@ -79,13 +80,15 @@ def binaries_section(contents: DatasetContents) -> list[Block]:
     for host, added in sorted(systems[:_MOST_BINARIES], key=lambda x: parse_oxide(x[1]).valence):
         family = _FAMILIES.get(parse_oxide(added).valence, "others")
         families[f"{formula(host)} + {family}"].append((host, added))
+    # A few binaries of one host fit in one chart, and need no families.
     if len(systems) <= _BINARIES_IN_A_CHART and len({host for host, _ in systems}) == 1:
         families = defaultdict(list, {"": systems})
     panels: dict[str, list[Block]] = {}
     for family, members in families.items():
         for start in range(0, len(members), _BINARIES_IN_A_CHART):
             title = f"{family} ({start // _BINARIES_IN_A_CHART + 1})" if start else family
-            panels[title] = [_curves(contents, sorted(members)[start:][:_BINARIES_IN_A_CHART])]
+            in_chart = sorted(members)[start : start + _BINARIES_IN_A_CHART]
+            panels[title] = [_curves(contents, in_chart)]
     if not panels:
         return []
     bars = (
@@ -103,6 +106,7 @@ def binaries_section(contents: DatasetContents) -> list[Block]:
 
 
 def _curves(contents: DatasetContents, systems: list[tuple[str, str]]) -> Charts:
+    """A chart for each quantity, with a curve for each (host, added oxide) of `systems`."""
     curves = {
         added: thinned(
             _within(contents.glasses, (host, added)).sort_values(added), _MOST_ON_A_CURVE
@@ -126,7 +130,9 @@ def _curves(contents: DatasetContents, systems: list[tuple[str, str]]) -> Charts
 
 def ternaries_section(contents: DatasetContents) -> list[Block]:
     """Each ternary with a training glass or two others inside it, and three glasses in all."""
-    glasses, failures = contents.glasses, contents.failures[contents.is_base(contents.failures)]
+    glasses = contents.glasses
+    # A glass counts as failed only if none of its runs was good.
+    failures = contents.failures[contents.is_base(contents.failures)]
     failures = failures[~failures["composition"].isin(glasses["composition"])]
     failures = failures.drop_duplicates("composition")
     trained = _systems(contents, 3, glasses[glasses["split"] == "train"])
@@ -135,29 +141,17 @@ def ternaries_section(contents: DatasetContents) -> list[Block]:
         for system, inside in _systems(contents, 3).items()
         if (inside > 1 or system in trained) and len(_within(glasses, system)) > 2
     ]
-    maps: dict[str, list[Ternary]] = defaultdict(list)
     shown = sorted(systems[:_MOST_MAPS])
     most = min(_MOST_ON_A_MAP, _MOST_ON_ALL_MAPS // max(len(shown), 1))
-    is_thinned = False
+    is_thinned = any(len(_within(glasses, system)) > most for system in shown)
+    maps: dict[str, list[Ternary]] = defaultdict(list)
     for system in shown:
-        rows, failed = _within(glasses, system), thinned(_within(failures, system), most)
-        is_thinned |= len(rows) > most
-        rows = thinned(rows, most)
-        amounts, failed_amounts = rows[list(system)].to_numpy(), failed[list(system)].to_numpy()
-        names, failed_names = rows["name"].to_numpy(), failed["nominal_composition"].map(formula)
+        good = thinned(_within(glasses, system), most)
+        failed = thinned(_within(failures, system), most)
         for each in contents.quantities:
-            values = rows[each.column].to_numpy()
-            known = np.isfinite(values)
-            if known.sum() > 2:
-                maps[each.name].append(
-                    Ternary(
-                        system,
-                        np.vstack([amounts[known], failed_amounts]),
-                        [*values[known], *[np.nan] * len(failed)],
-                        [*names[known], *failed_names],
-                        each.label,
-                    )
-                )
+            known = good[np.isfinite(good[each.column])]
+            if len(known) > 2:
+                maps[each.name].append(_ternary_map(system, known, failed, each))
     if not maps:
         return []
     return [
@@ -169,7 +163,21 @@ def ternaries_section(contents: DatasetContents) -> list[Block]:
     ]
 
 
+def _ternary_map(
+    system: tuple[str, ...], good: pd.DataFrame, failed: pd.DataFrame, quantity: Quantity
+) -> Ternary:
+    """One quantity over one system. The failed glasses follow the good ones, with no value."""
+    return Ternary(
+        oxides=system,
+        mol_percent=np.vstack([good[list(system)], failed[list(system)]]),
+        values=[*good[quantity.column], *[np.nan] * len(failed)],
+        names=[*good["name"], *failed["nominal_composition"].map(formula)],
+        label=quantity.label,
+    )
+
+
 def table_section(contents: DatasetContents) -> list[Block]:
+    """Every glass with all its quantities."""
     glasses, quantities = contents.glasses, contents.quantities
     if len(glasses) == 1:
         return []
@@ -177,7 +185,7 @@ def table_section(contents: DatasetContents) -> list[Block]:
         [glass["name"], glass["split"], glass["replicas"], *(_cell(glass, x) for x in quantities)]
         for glass in thinned(glasses, _MOST_ROWS).to_dict("records")
     ]
-    mixed = " --allow-mixed" * (len(contents.all_glasses) > len(glasses))
+    mixed = " --allow-mixed" if len(contents.all_glasses) > len(glasses) else ""
     return [
         "Click a heading to sort. ± is a standard error. "
         f"“mdgen dataset export --means{mixed} -o glasses.csv” writes every column.",
@@ -193,7 +201,7 @@ def _cell(glass: pd.Series | dict, quantity: Quantity) -> str:
 def _systems(
     contents: DatasetContents, size: int, glasses: pd.DataFrame | None = None
 ) -> dict[tuple[str, ...], int]:
-    """How many glasses have just each set of so many oxides, the commonest set first."""
+    """Each system of exactly `size` oxides with its number of glasses, the commonest first."""
     present = (contents.glasses if glasses is None else glasses)[contents.oxides].to_numpy() > 0
     oxides = np.array(contents.oxides, dtype=object)
     return dict(Counter(tuple(oxides[row]) for row in present if row.sum() == size).most_common())

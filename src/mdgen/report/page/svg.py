@@ -92,7 +92,9 @@ def _columns(series: Series) -> tuple[Floats, Floats, Floats, np.ndarray]:
 
 
 def _ranges(chart: Chart) -> tuple[tuple[float, float], tuple[float, float]]:
-    x, y, errors, _ = map(np.concatenate, zip(*map(_columns, chart.series), strict=True))
+    """The limits of the x and y axes, which hold every point and error bar."""
+    columns = [_columns(series) for series in chart.series]
+    x, y, errors, _ = (np.concatenate(parts) for parts in zip(*columns, strict=True))
     y = np.concatenate([y - errors, y + errors]).clip(max=chart.y_most or np.inf)
     if chart.parity:
         both = _padded(np.concatenate([x, y]))
@@ -109,6 +111,7 @@ def _padded(values: Floats, share: float = 0.05) -> tuple[float, float]:
 
 
 def _marks(series: Series, place: int, count: int, to_x: Scale, to_y: Scale) -> Iterator[str]:
+    """The SVG elements of one series, which is number `place` of the `count` in its chart."""
     x, y, errors, kept = _columns(series)
     across, up = to_x(x), to_y(y)
     if not len(x):
@@ -116,6 +119,7 @@ def _marks(series: Series, place: int, count: int, to_x: Scale, to_y: Scale) -> 
     if series.style in ("line", "joined"):
         yield line(list(zip(across, up, strict=True)), "curve")
     if series.style == "dots":
+        # Each dot is a line of no length with round ends, which takes less room than a circle.
         path = "".join(f"M{a:.1f},{b:.1f}h0" for a, b in zip(across, up, strict=True))
         yield f'<path class="dots" stroke-width="{3 if len(x) > 80 else 5}" d="{path}"/>'
     if series.style == "bars":

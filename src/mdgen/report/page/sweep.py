@@ -55,6 +55,7 @@ def _settings(contents: DatasetContents, glasses: pd.DataFrame) -> list[str]:
 
 
 def _change(swept: pd.DataFrame, base: pd.DataFrame, quantity: Quantity) -> str:
+    """The mean change of one quantity from `base` to `swept`, with its sign and its error."""
     changes = (swept[quantity.column] - base[quantity.column]).dropna()
     if not len(changes):
         return number(None, 0)
@@ -66,26 +67,23 @@ def _change(swept: pd.DataFrame, base: pd.DataFrame, quantity: Quantity) -> str:
 
 def _along(contents: DatasetContents, glasses: pd.DataFrame, axis: str) -> list[Block]:
     """Each quantity against one axis, with a curve for each glass and setting of the other axes."""
+    # Take this axis out of labels like "potential=shik,atoms=700". What is left names a curve.
     rest = glasses["setting"].str.replace(f"(^|,){axis}=[^,]*", "", regex=True).str.strip(",")
     if (rest == glasses["setting"]).all():
         return []
     names = glasses["name"] + np.where(rest == "", "", " (" + rest + ")")
-    if axis == "potential":
-        levels = list(dict.fromkeys([contents.base[axis], *glasses[axis]]))
-        places, labels = glasses[axis].map(levels.index), glasses[axis]
-    else:
-        places = np.log10(glasses[axis])
-        asked = glasses["setting"].str.extract(f"{axis}=([^,]*)")[0].astype(float)
-        labels = asked.fillna(glasses[axis][asked.isna()].median()).map("{:g}".format)
-    glasses = glasses.assign(place=places, tick=labels)
+    glasses = _placed_on_axis(contents, glasses, axis)
+
+    # A curve needs two settings. Those at the base setting of the other axes come first.
     varied = glasses["setting"].groupby(names).transform("nunique") > 1
-    # Curves at the base setting of the other axes come first.
-    order = list(names[varied][(rest[varied] != "").sort_values(kind="stable").index].unique())
+    off_base = rest[varied] != ""
+    order = list(names[off_base.sort_values(kind="stable").index].unique())
     curves = {x: glasses[names == x].sort_values("place") for x in order[:_MOST_CURVES]}
     if not curves:
         return []
-    at = pd.concat(curves.values()).groupby("tick")["place"].mean().dropna()
-    x_ticks = {place: str(tick) for tick, place in at.items()}
+    tick_places = pd.concat(curves.values()).groupby("tick")["place"].mean().dropna()
+    x_ticks = {place: str(tick) for tick, place in tick_places.items()}
+
     charts = []
     for each in contents.held(_DRAWN):
         series = [
@@ -96,3 +94,15 @@ def _along(contents: DatasetContents, glasses: pd.DataFrame, axis: str) -> list[
         if series:
             charts.append(Chart(_AXES[axis], each.label, series, x_ticks=x_ticks))
     return [Charts(charts), *part_shown(len(curves), len(order), "curves")]
+
+
+def _placed_on_axis(contents: DatasetContents, glasses: pd.DataFrame, axis: str) -> pd.DataFrame:
+    """`glasses` with each one's ``place`` along the axis, and the label of its ``tick`` there."""
+    if axis == "potential":
+        levels = list(dict.fromkeys([contents.base[axis], *glasses[axis]]))
+        return glasses.assign(place=glasses[axis].map(levels.index), tick=glasses[axis])
+    # A box has a few more atoms than were asked for, so the ticks show what the sweep asked.
+    asked = glasses["setting"].str.extract(f"{axis}=([^,]*)")[0].astype(float)
+    of_base = glasses[axis][asked.isna()].median()
+    ticks = asked.fillna(of_base).map("{:g}".format)
+    return glasses.assign(place=np.log10(glasses[axis]), tick=ticks)

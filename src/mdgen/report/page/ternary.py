@@ -18,6 +18,7 @@ _BAR_X, _BAR_TOP, _BAR_HEIGHT, _BAR_STEPS = 310, 44, 170, 17
 def ternary_svg(ternary: Ternary) -> str:
     """A marker for each glass, in the smallest triangle of round percentages that holds them."""
     percent, values = np.asarray(ternary.mol_percent, float), np.asarray(ternary.values, float)
+    # The triangle starts at a multiple of 5 mol% of each oxide, and its sides span what is left.
     least = np.floor(percent.min(axis=0) / 5 + 0.02) * 5
     if least.sum() > 95:
         least[least.argmax()] -= 5
@@ -26,10 +27,14 @@ def ternary_svg(ternary: Ternary) -> str:
     parts = [*_frame(ternary, least, span)]
 
     known = values[np.isfinite(values)]
-    margin = 0 if np.ptp(known) > 1e-9 else 0.01 * abs(known[0]) or 1
+    margin = 0.0
+    if np.ptp(known) <= 1e-9:  # equal values still need a range for the colour bar
+        margin = 0.01 * abs(known[0]) or 1
     low, high = known.min() - margin, known.max() + margin
+    # Markers are nearly as wide as the usual gap between neighbours, in pixels.
     apart = np.linalg.norm(places[:, None] - places, axis=2)
-    radius = np.clip(0.46 * np.median(np.where(apart > 1, apart, 99).min(axis=1)), 2.5, 11)
+    to_nearest_other = np.where(apart > 1, apart, 99).min(axis=1)
+    radius = np.clip(0.46 * np.median(to_nearest_other), 2.5, 11)
     fills = _colours((np.nan_to_num(values) - low) / (high - low))
     for (x, y), value, name, fill in zip(places, values, ternary.names, fills, strict=True):
         if np.isfinite(value):
@@ -81,6 +86,7 @@ def _colour_bar(low: float, high: float) -> list[str]:
 
 
 def _colours(shares: Floats) -> list[str]:
+    """The colour, as ``#rrggbb``, of each place from 0 to 1 along the colour bar."""
     stops = np.linspace(0, 1, len(_COLOURS))
     channels = np.column_stack([np.interp(shares, stops, each) for each in _COLOURS.T])
     return [f"#{rgb.tobytes().hex()}" for rgb in channels.astype(np.uint8)]
