@@ -5,6 +5,11 @@ citation: van Beest, Kramer and van Santen, Phys Rev Lett 64, 1955 (1990)
 validity: >-
   Crystalline and amorphous silica. With the full dispersion term the glass comes out denser than
   the measured 2.20 g/cm³.
+validated:
+  - mol_percent: {SiO2: [100, 100]}
+    evidence: >-
+      Silica is all that it was made for. mdgen has checked the stiffness of quartz, and has
+      compared no glass with measurements.
 cutoff_A: 10
 switch_A: 1
 

@@ -7,6 +7,12 @@ citation: >-
   amorphouspy 0.8.1 and lammps-tablegen 0.3.3
 validity: >-
   Oxides, silicates and silica-based glasses with fixed valences. It has no boron.
+validated:
+  # The papers claim more. This is all that mdgen has compared with measurements.
+  - mol_percent: {SiO2: [75, 100], Na2O: [0, 15], CaO: [0, 10]}
+    evidence: >-
+      Two glasses only, silica and 75SiO2-15Na2O-10CaO, against SciGlass. With the standard protocol,
+      silica is 9% too dense and 20% too stiff, and soda-lime is 26% too soft.
 # The fade is centred on 5.5 Å, where amorphouspy cuts this term off in glasses.
 cutoff_A: 6
 switch_A: 1

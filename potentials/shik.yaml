@@ -9,6 +9,12 @@ citation: >-
 validity: >-
   Silica, and alkali and alkaline-earth silicate, aluminosilicate, borate and borosilicate glasses.
   It was fitted to the structure of ab initio melts and to measured densities and moduli.
+validated:
+  # The papers claim more. This is all that mdgen has compared with measurements.
+  - mol_percent: {SiO2: [75, 100], Na2O: [0, 15], CaO: [0, 10]}
+    evidence: >-
+      Two glasses only, silica and 75SiO2-15Na2O-10CaO, against SciGlass. With the standard protocol,
+      both are within 3% in density and 9% in E.
 # The authors' LAMMPS style, github.com/compmatscirpi/SHIK-potential, cuts the short-range term off
 # at 8 Å, where this fade is centred, and has this undamped Coulomb term.
 cutoff_A: 8.5

@@ -7,6 +7,15 @@ citation: >-
 validity: >-
   Silicate and aluminosilicate melts and glasses with fixed valences. The boron rule was fitted to
   sodium borosilicates with SiO2/B2O3 up to 8, and overestimates their moduli.
+validated:
+  # Each upper bound is an amount that three or more glasses in SciGlass with a measured E reach.
+  - mol_percent: {
+      SiO2: [65, 100], B2O3: [0, 29], Al2O3: [0, 21], Li2O: [0, 33], Na2O: [0, 35], K2O: [0, 33],
+      CaO: [0, 24], SrO: [0, 18], Y2O3: [0, 11], La2O3: [0, 15], ZrO2: [0, 12],
+    }
+    evidence: >-
+      Models of the reference dataset against SciGlass. With the standard protocol, modified glasses
+      are about 4% too light and 16% too soft, and silica is 30% too stiff.
 cutoff_A: 8
 switch_A: 1
 

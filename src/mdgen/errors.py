@@ -17,7 +17,7 @@ class SimulationError(RuntimeError):
     cause
         One of ``lost_atoms``, ``not_finite``, ``temperature``,
         ``collapsed_pair``, ``boiled``, ``collapsed``,
-        ``force_error``, ``unconverged`` and ``unstable``.
+        ``force_error``, ``unconverged``, ``unstable``, ``crystallised`` and ``transformed``.
     detail
         What was seen, in words.
     """

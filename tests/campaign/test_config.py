@@ -122,7 +122,7 @@ def test_overrides_replace_single_keys(load):
 
 def test_files_are_found_beside_the_config(load, tmp_path):
     (tmp_path / "my protocol.yaml").write_text(
-        "timestep_fs: 2\nstages: [{ensemble: nvt, temperature_K: 300, time_ps: 1}]"
+        "timestep_fs: 2\nstages: [{ensemble: nvt, temperature_K: 3000, time_ps: 1}]"
     )
     campaign = load(SILICA + "protocol: my protocol.yaml\ndatasets: old.h5")
     assert campaign.protocol.steps == 500

@@ -15,6 +15,7 @@ from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.measure.elastic import Method, measure_elastic
 from mdgen.measure.moduli import moduli
 from mdgen.measure.vacuum import describe_vacuum
+from mdgen.runs.conditions import range_notes
 from mdgen.simulate.box import Box
 from mdgen.structures.boxes import CellSize, periodic_box
 from mdgen.structures.frames import read_frames
@@ -118,6 +119,8 @@ def elastic(
         "atoms": len(box),
         "potential": potential.name,
         "method": method,
+        "in_validated_range": not range_notes(potential, units),
+        "notes": range_notes(potential, units),
         "measured_at_K": 0.0,
         "measured_at_GPa": 0.0,
         "initial_density_g_cm3": force_field.density_g_cm3(box.kinds, box.volume_A3),

@@ -9,13 +9,20 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mdgen.chemistry.composition import Composition, formula_units, parse_composition
-from mdgen.errors import InputError, SimulationError
+from mdgen.errors import InputError, SimulationError, option
 from mdgen.files import user_path
 from mdgen.forcefield.potential import Potential, load_potential
+from mdgen.runs.conditions import (
+    check_melts,
+    own_protocol,
+    protocol_notes,
+    range_notes,
+)
 from mdgen.runs.execute import Progress, execute
 from mdgen.runs.output import claimed, write_results
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import RunRecord
+from mdgen.runs.traces import has_traces, without_traces
 from mdgen.schema import validated
 from mdgen.simulate.engine import Engine
 from mdgen.simulate.protocol import Protocol, load_protocol
@@ -35,9 +42,9 @@ class QuenchResult(Mapping[str, Any]):
         One for each replica. ``records[0].glass.thermo`` is the first cooling curve.
     """
 
-    def __init__(self, nominal: Composition, records: Sequence[RunRecord]) -> None:
+    def __init__(self, summary: Mapping[str, Any], records: Sequence[RunRecord]) -> None:
         self.records = tuple(records)
-        self._summary = _summary(nominal, self.records)
+        self._summary = dict(summary)
 
     @property
     def structures(self) -> list[Atoms]:
@@ -61,8 +68,9 @@ def quench(
     composition: str | Mapping[str, float],
     *,
     wt: bool = False,
+    ignore_below: float = 0,
     atoms: int = 2100,
-    protocol: str | Path | Protocol = "standard",
+    protocol: str | Path | Protocol | None = None,
     potential: str | Path | Potential = "teter",
     seed: int = 0,
     replicas: int = 1,
@@ -81,10 +89,13 @@ def quench(
     ----------
     composition
         Like ``"70SiO2-20Na2O-10CaO"``, or a mapping. Mol%, or wt% if `wt`.
+    ignore_below
+        Leave out every component that is under this percentage, and list it in ``ignored``.
     atoms
         The box holds at least this many, in whole formula units.
     protocol, potential
-        A shipped name, a file, or a loaded object.
+        A shipped name, a file, or a loaded object. The protocol is by default the one that the
+        potential names.
     replicas
         Independent glasses. Values are their means, and each ``_std`` is their sample standard
         deviation, or None for one glass. ``steps`` and the seconds are sums over them.
@@ -105,15 +116,19 @@ def quench(
     SimulationError
         If a replica fails at each of its three attempts.
     """
-    nominal = parse_composition(composition, wt)
     potential = potential if isinstance(potential, Potential) else load_potential(potential)
-    protocol = protocol if isinstance(protocol, Protocol) else load_protocol(protocol)
-    potential.species_counts(nominal)  # names an oxide that it lacks
+    if protocol is None:
+        protocol = own_protocol(potential)
+    elif not isinstance(protocol, Protocol):
+        protocol = load_protocol(protocol)
+    nominal, ignored = _read_composition(composition, wt, ignore_below, potential)
+    units = _units_in_box(nominal, atoms, potential)
+    check_melts(protocol, units)
     if not 1 <= replicas <= MAX_REPLICAS:
         raise InputError(f"replicas must be from 1 to {MAX_REPLICAS}, not {replicas}")
     settings = {"forces": forces, "kspace": kspace, "threads": threads, "ranks": ranks}
     engine = validated(Engine, settings | {"lammps_args": lammps_args}, "options")
-    first = Recipe(formula_units(nominal, atoms), potential, protocol, seed, 0, engine, method)
+    first = Recipe(units, potential, protocol, seed, 0, engine, method)
     records: list[RunRecord] = []
 
     def report(progress: Progress) -> None:
@@ -126,23 +141,57 @@ def quench(
         for replica in range(replicas):
             recipe = replace(first, replica=replica)
             record = execute(recipe, runs / recipe.name if runs else None, report)
-            if not record.ok:
-                last = record.attempts[-1]
-                tried = f"{record.run_id} failed at each of {len(record.attempts)} attempts"
-                raise SimulationError(str(last.cause), f"{last.detail} ({tried})")
+            _check_gave_a_glass(record)
             records.append(record)
-        result = QuenchResult(nominal, records)
+        result = QuenchResult(_summary(nominal, ignored, first, records), records)
         if folder:
             write_results(folder, result, records)
     return result
 
 
-def _summary(nominal: Composition, records: Sequence[RunRecord]) -> dict[str, Any]:
-    recipe = records[0].recipe
+def _read_composition(
+    written: str | Mapping[str, float], wt: bool, ignore_below: float, potential: Potential
+) -> tuple[Composition, str]:
+    """The composition without its traces, and a list of those, like ``0.2% SO3, 0.1% F``."""
+    if not ignore_below:
+        return parse_composition(written, wt), ""
+    from mdgen.spreadsheets.table import read_compositions
+
+    known = list(potential.species_of_oxide)
+    table = read_compositions([written], wt=wt, known=known, ignore_below=ignore_below)
+    table = without_traces(table, ignore_below)
+    return table.compositions()[0], table.ignored[0]
+
+
+def _units_in_box(nominal: Composition, atoms: int, potential: Potential) -> dict[str, int]:
+    try:
+        potential.species_counts(nominal)  # names an oxide that it lacks
+        return formula_units(nominal, atoms)
+    except InputError as error:
+        if has_traces(nominal):
+            raise InputError(f"{error}. {option('ignore_below', 0.5)} leaves out traces") from None
+        raise
+
+
+def _check_gave_a_glass(record: RunRecord) -> None:
+    if record.glass is None:
+        last = record.attempts[-1]
+        tried = f"{record.run_id} failed at each of {len(record.attempts)} attempts"
+        raise SimulationError(str(last.cause), f"{last.detail} ({tried})")
+    if "bragg_peak" not in record.glass.checks:  # it was stored before runs had this check
+        from mdgen.measure.crystallinity import check_is_glass
+
+        check_is_glass(record.glass.box)
+
+
+def _summary(
+    nominal: Composition, ignored: str, recipe: Recipe, records: Sequence[RunRecord]
+) -> dict[str, Any]:
     glasses = [record.glass for record in records if record.glass]
     summary: dict[str, Any] = {
         "composition": recipe.composition.label,
         "nominal_composition": nominal.label,
+        "ignored": ignored,
         "mol_percent": {oxide: round(100 * x, 10) for oxide, x in recipe.composition.items()},
         "atoms": recipe.atoms,
         "potential": recipe.potential.name,
@@ -151,6 +200,13 @@ def _summary(nominal: Composition, records: Sequence[RunRecord]) -> dict[str, An
         "method": recipe.method,
         "seed": recipe.seed,
         "replicas": len(records),
+        **recipe.conditions._asdict(),
+        "measured_at_K": 0.0,
+        "measured_at_GPa": 0.0,
+        "notes": [
+            *range_notes(recipe.potential, recipe.units),
+            *protocol_notes(recipe.potential, recipe.protocol, recipe.units),
+        ],
     }
     measured = [{**glass.properties, "stiffness_GPa": glass.stiffness_GPa} for glass in glasses]
     for name in measured[0]:

@@ -16,7 +16,6 @@ from mdgen.simulate.engine import Engine
 
 
 class _Region(Section):
-    host: str = Field("SiO2", description="The oxide that fills up to 100 mol%")
     min_host_mol_percent: float = Field(65, ge=0, le=100, description="Least host")
 
     @field_validator("min_host_mol_percent")
@@ -30,6 +29,9 @@ class _Region(Section):
 class Grid(_Region):
     """Regular grids over some systems."""
 
+    host: str | None = Field(
+        None, description="The oxide that fills up to 100 mol%; by default each system's former"
+    )
     systems: list[str] = Field(min_length=1, description="Like Na2O-SiO2 or Na2O-CaO-SiO2")
     step_mol_percent: float = Field(5, gt=0, le=100, description="Spacing of each additive")
     edges: bool = Field(True, description="Include the glasses that lack some of the additives")
@@ -43,6 +45,7 @@ class Grid(_Region):
 class RandomSet(_Region):
     """Glasses drawn uniformly, none of them in the training set."""
 
+    host: str = Field("SiO2", description="The oxide that fills up to 100 mol%")
     oxides: int = Field(ge=2, description="Oxides in each glass, the host included")
     count: int = Field(ge=1, description="Number of glasses")
     additives: list[str] = Field([], description="Drawn from; by default all that are trained")
@@ -56,7 +59,7 @@ class TableFile(Section):
     file: str = Field(description="Its path, which may also stand alone")
     wt: bool = Field(False, description="The amounts are by weight, and the table does not say so")
     ignore_below_percent: float = Field(
-        0, ge=0, le=100, description="Drop oxides that the potential lacks, below this amount"
+        0, ge=0, le=100, description="Drop every component that is below this amount"
     )
     sheet: str | None = Field(None, coerce_numbers_to_str=True, description="Of an Excel file")
 
@@ -113,7 +116,9 @@ class Config(Section):
     validation: ValidationSet = Field(ValidationSet(), description="Glasses that score them")
     atoms: int = Field(2100, ge=1, le=MAX_ATOMS, description="Least number of atoms in a box")
     potential: str = Field("teter", description="A shipped potential, or a file")
-    protocol: str = Field("standard", description="A shipped protocol, or a file")
+    protocol: str | None = Field(
+        None, description="A shipped protocol, or a file; by default the potential's own"
+    )
     seed: int = Field(0, ge=0, le=MAX_SEED, description="Each run's own seed derives from it")
     replicas: int = Field(1, ge=1, description="Independent runs of each composition")
     retries: int = Field(2, ge=0, le=100, description="New attempts after a failed simulation")

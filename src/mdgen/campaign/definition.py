@@ -12,7 +12,9 @@ from mdgen.dataset.rows import BASE
 from mdgen.errors import InputError, options_spelled
 from mdgen.files import user_path
 from mdgen.forcefield.potential import Potential, load_potential
+from mdgen.runs.conditions import check_melts, melting_K, own_protocol
 from mdgen.runs.recipe import Recipe
+from mdgen.runs.traces import without_traces
 from mdgen.schema import StrictModel
 from mdgen.simulate.protocol import Protocol, load_protocol
 
@@ -90,7 +92,10 @@ def load_campaign(
 
     with naming(str(path)):
         potential = read_potential(config.potential)
-        protocol = load_protocol(file_or_name(config.protocol))
+        if config.protocol is None:
+            protocol = own_protocol(potential)
+        else:
+            protocol = load_protocol(file_or_name(config.protocol))
         tables = {
             split: _read_tables(config, split, folder, potential)
             for split in ("train", "validation")
@@ -98,8 +103,11 @@ def load_campaign(
         base = Variant(potential=potential, protocol=protocol, atoms=config.atoms)
         boxes = build_boxes(config, potential, tables)
         variants, glasses = swept_runs(config, base, boxes, read_potential)
+        for label, variant in variants.items():
+            own_units = (glass.units for glass in glasses if glass.variant == label)
+            check_melts(variant.protocol, max(own_units, key=melting_K, default={}))
         return Campaign(
-            config=config,
+            config=config.model_copy(update={"protocol": config.protocol or potential.protocol}),
             variants=variants,
             datasets=tuple(file for name in config.datasets for file in _matches(folder, name)),
             glasses=tuple(glasses),
@@ -127,7 +135,7 @@ def _read_tables(
                 ignore_below=spec.ignore_below_percent,
                 sheet=spec.sheet,
             )
-        tables.append(table)
+        tables.append(without_traces(table, spec.ignore_below_percent))
     return tables
 
 

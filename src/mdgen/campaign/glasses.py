@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from mdgen.campaign.config import Config, GlassSet, Grid
 from mdgen.chemistry.composition import Composition, formula_units, parse_composition
-from mdgen.chemistry.grids import MAX_GLASSES, grid, grid_size, random_glasses
+from mdgen.chemistry.grids import MAX_GLASSES, grid, grid_size, hosts_of_systems, random_glasses
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import Potential
+from mdgen.runs.traces import has_traces
 
 if TYPE_CHECKING:
     from mdgen.spreadsheets.table import CompositionTable
@@ -96,7 +97,15 @@ class DistinctCompositions:
         for index, table in enumerate(tables):
             for row, glass in enumerate(table.compositions()):
                 with naming(f"{split}.tables.{index}: {table.where(row)}"):
-                    self.add(glass, split)
+                    self._add_analysis(glass, split)
+
+    def _add_analysis(self, glass: Composition, split: str) -> None:
+        try:
+            self.add(glass, split)
+        except InputError as error:
+            if has_traces(glass):
+                raise InputError(f"{error}. ignore_below_percent: 0.5 leaves out traces") from None
+            raise
 
     def add(self, glass: Composition, split: str) -> None:
         if glass in self.splits:
@@ -122,26 +131,38 @@ class DistinctCompositions:
         ]
 
 
-def _additives(spec: Grid, system: str) -> list[str]:
-    host = parse_oxide(spec.host).formula
+def _systems(spec: Grid) -> list[tuple[str, list[str]]]:
+    """The host and the additives of each of a grid's systems."""
+    systems = [_oxides(system) for system in spec.systems]
+    if spec.host is None:
+        hosts = hosts_of_systems(systems)
+    else:
+        hosts = [parse_oxide(spec.host).formula] * len(systems)
+    for host, oxides in zip(hosts, systems, strict=True):
+        if oxides == [host] and len(systems) > 1:
+            raise InputError(f"{host} alone is listed as a system beside others; {_SYSTEMS_FORM}")
+    return [
+        (host, [oxide for oxide in oxides if oxide != host])
+        for host, oxides in zip(hosts, systems, strict=True)
+    ]
+
+
+def _oxides(system: str) -> list[str]:
     oxides = [parse_oxide(name).formula for name in re.split(r"[-–—\s,]+", system.strip())]
     if twice := [oxide for oxide in oxides if oxides.count(oxide) > 1]:
         raise InputError(f"the system '{system}' names {twice[0]} twice; {_SYSTEMS_FORM}")
     if "," in system:
         raise InputError(f"'{system}' could be one system or several; {_SYSTEMS_FORM}")
-    if oxides == [host] and len(spec.systems) > 1:
-        raise InputError(f"{host} alone is listed as a system beside others; {_SYSTEMS_FORM}")
-    return [oxide for oxide in oxides if oxide != host]
+    return oxides
 
 
 def _points(spec: Grid) -> Iterator[Composition]:
     step, min_host = spec.step_mol_percent, spec.min_host_mol_percent
-    for system in spec.systems:
-        additives = _additives(spec, system)
-        inside = grid(additives, host=spec.host, step=step, min_host=min_host)
+    for host, additives in _systems(spec):
+        inside = grid(additives, host=host, step=step, min_host=min_host)
         for size in range(len(additives) if spec.edges else 0):
             for edge in combinations(additives, size):
-                yield from grid(edge, host=spec.host, step=step, min_host=min_host)
+                yield from grid(edge, host=host, step=step, min_host=min_host)
         yield from inside
 
 
@@ -153,7 +174,7 @@ def _check_size(config: Config, tables: Tables) -> None:
         glasses += sum(draw.count for draw in getattr(section, "random", ()))
         for index, spec in enumerate(section.grids):
             with naming(f"{split}.grids.{index}"):
-                size = sum(_size(spec, len(_additives(spec, system))) for system in spec.systems)
+                size = sum(_size(spec, len(additives)) for _, additives in _systems(spec))
                 if size > MAX_GLASSES:
                     raise InputError(f"the grid has {size:,} glasses; the limit is {MAX_GLASSES:,}")
             glasses += size

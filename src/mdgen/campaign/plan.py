@@ -6,6 +6,7 @@ from mdgen.campaign import cost
 from mdgen.campaign.state import CampaignRun, CampaignState
 from mdgen.campaign.summary import by_variant
 from mdgen.dataset.rows import BASE
+from mdgen.runs.conditions import protocol_notes
 from mdgen.runs.recipe import Recipe
 from mdgen.simulate.protocol import Protocol
 
@@ -21,6 +22,7 @@ def plan(state: CampaignState) -> dict[str, Any]:
     left = [run for run in runs if not run.finished]
     rates = _timed_rates(left)
     glasses = [x.split for x in campaign.glasses if x.replica == 0 and x.variant == BASE]
+    conditions = [run.recipe.conditions for run in runs]
     planned = {
         "training_glasses": glasses.count("train"),
         "validation_glasses": glasses.count("validation"),
@@ -29,6 +31,7 @@ def plan(state: CampaignState) -> dict[str, Any]:
         "atoms": campaign.config.atoms,
         "steps": campaign.protocol.steps,
         "runs": len(runs),
+        "runs_outside_validated_range": sum(not each.in_validated_range for each in conditions),
         "runs_done": sum(run.status.state == "done" for run in runs),
         "runs_failed": sum(run.status.state == "failed" for run in runs),
         "runs_left": len(left),
@@ -38,6 +41,8 @@ def plan(state: CampaignState) -> dict[str, Any]:
         "disk_left_mb": _rounded(sum(cost.disk_mb(run.recipe) for run in left)),
         "job_memory_mb": max(cost.memory_mb(run.recipe) for run in runs),
     }
+    if notes := _notes_on_protocols(runs):
+        planned["notes"] = notes
     if campaign.config.sweeps:
         planned["variants"] = [
             {
@@ -49,6 +54,17 @@ def plan(state: CampaignState) -> dict[str, Any]:
             for label, some in by_variant(runs).items()
         ]
     return planned | ({"ignored_traces": list(campaign.ignored)} if campaign.ignored else {})
+
+
+def _notes_on_protocols(runs: list[CampaignRun]) -> list[str]:
+    """What is unusual in each variant's protocol, as seen from its first glass."""
+    recipes = [some[0].recipe for some in by_variant(runs).values()]
+    notes = [
+        note
+        for recipe in recipes
+        for note in protocol_notes(recipe.potential, recipe.protocol, recipe.units)
+    ]
+    return list(dict.fromkeys(notes))
 
 
 def _timed_rates(left: list[CampaignRun]) -> dict[str, float]:

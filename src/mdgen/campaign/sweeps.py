@@ -9,6 +9,7 @@ from mdgen.chemistry.composition import Composition, parse_composition
 from mdgen.dataset.rows import BASE
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import Potential
+from mdgen.runs.conditions import own_protocol
 from mdgen.runs.recipe import digest
 from mdgen.schema import StrictModel
 from mdgen.simulate.protocol import Protocol
@@ -53,7 +54,7 @@ def swept_runs(
     variants, runs = {BASE: base}, boxes.runs(replicas, BASE)
     for index, (sweep, counts) in enumerate(zip(config.sweeps, chosen, strict=True)):
         with naming(f"sweeps.{index}"):
-            for label, variant in _variants(sweep, base, read_potential):
+            for label, variant in _variants(sweep, base, read_potential, config.protocol is None):
                 variants[label], built = (
                     variant,
                     DistinctCompositions(variant.atoms, variant.potential),
@@ -84,26 +85,30 @@ def _check_size(
 
 
 def _variants(
-    sweep: Sweep, base: Variant, read_potential: Callable[[str], Potential]
+    sweep: Sweep, base: Variant, read_potential: Callable[[str], Potential], own_protocols: bool
 ) -> Iterator[tuple[str, Variant]]:
-    """Every combination of the sweep's values, labelled by how it differs from `base`."""
-    # An empty label stands for the campaign's own value.
-    potentials, protocols, sizes = {}, {}, {}
-    for name in sweep.potential:
-        potential = read_potential(name)
-        potentials[f"potential={name}" * (potential != base.potential)] = potential
-    for rate in sweep.cooling_rate_K_per_ps:
+    """Every combination of the sweep's values, labelled by how it differs from `base`.
+
+    With `own_protocols`, each potential is run with the protocol that its file names.
+    """
+    potentials = {name: read_potential(name) for name in sweep.potential} or {"": base.potential}
+    rates: list[float | None] = [*sweep.cooling_rate_K_per_ps] or [None]
+    sizes = sweep.atoms or [base.atoms]
+    labels = set()
+    for (name, potential), rate, atoms in product(potentials.items(), rates, sizes):
+        usual = own_protocol(potential) if own_protocols else base.protocol
         with naming("cooling_rate_K_per_ps"):
-            protocol = base.protocol.with_cooling_rate(rate)
-        protocols[f"cooling_rate_K_per_ps={rate:.15g}" * (protocol != base.protocol)] = protocol
-    for atoms in sweep.atoms:
-        sizes[f"atoms={atoms}" * (atoms != base.atoms)] = atoms
-    for (first, potential), (second, protocol), (third, atoms) in product(
-        potentials.items() or [("", base.potential)],
-        protocols.items() or [("", base.protocol)],
-        sizes.items() or [("", base.atoms)],
-    ):
-        if label := ",".join(filter(None, (first, second, third))):
+            protocol = usual if rate is None else usual.with_cooling_rate(rate)
+        changes = []
+        if potential != base.potential:
+            changes.append(f"potential={name}")
+        if protocol != usual:
+            changes.append(f"cooling_rate_K_per_ps={rate:.15g}")
+        if atoms != base.atoms:
+            changes.append(f"atoms={atoms}")
+        label = ",".join(changes)
+        if label and label not in labels:
+            labels.add(label)
             yield label, Variant(potential=potential, protocol=protocol, atoms=atoms)
 
 

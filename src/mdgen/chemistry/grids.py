@@ -15,6 +15,43 @@ from mdgen.errors import InputError
 MAX_GLASSES = 100_000
 _TICKS_PER_PERCENT = 100  # random amounts are multiples of 0.01 mol%, so labels are exact
 _MAX_ATTEMPTS = 10_000
+#: Each of these is the host of a family of glasses without silica.
+_OTHER_FORMERS = ("B2O3", "P2O5", "GeO2", "TeO2")
+#: These form glasses without silica too, but are more often added to a silicate.
+_CONDITIONAL_FORMERS = ("Al2O3", "Ga2O3", "Bi2O3", "V2O5", "As2O3", "Sb2O3")
+
+
+def hosts_of_systems(systems: Sequence[Sequence[str]]) -> list[str]:
+    """The host of each system in a list for which none was given.
+
+    It is SiO2 if the system has it, and else the system's one glass former, as in Na2O-B2O3.
+    Oxides that form no glass alone, like Na2O-CaO, can only be meant as additives to silica.
+
+    Raises
+    ------
+    InputError
+        If a system could be meant with or without silica, or has several formers.
+    """
+
+    def are_only_additives(oxides: Sequence[str]) -> bool:
+        has_former = any(oxide in ("SiO2", *_OTHER_FORMERS) for oxide in oxides)
+        may_be_whole = len(oxides) > 1 and any(oxide in _CONDITIONAL_FORMERS for oxide in oxides)
+        return not has_former and not may_be_whole
+
+    leaves_out_silica = any(map(are_only_additives, systems))
+    hosts = []
+    for oxides in systems:
+        formers = [oxide for oxide in oxides if oxide in _OTHER_FORMERS]
+        if "SiO2" in oxides or (leaves_out_silica and not formers):
+            hosts.append("SiO2")
+        elif len(formers) == 1 and len(oxides) > 1 and not leaves_out_silica:
+            hosts.append(formers[0])
+        else:
+            raise InputError(
+                f"the system '{'-'.join(oxides)}' does not tell its host: give `host:`, which is "
+                f"the oxide that fills up to 100 mol%, or add SiO2 to the system"
+            )
+    return hosts
 
 
 def grid_size(additives: int, *, step: float = 5, min_host: float = 65) -> int:

@@ -40,6 +40,9 @@ def info(dataset: Dataset = _CAMPAIGNS_OWN, as_json: AsJson = False) -> None:
 @app.command()
 def verify(
     dataset: Dataset = _CAMPAIGNS_OWN,
+    crystals: Annotated[
+        bool, Option("--crystals", help="Also look for runs that have crystallised.")
+    ] = False,
     resimulate: Annotated[
         int, Option(metavar="N", help="Also simulate N runs again and compare.")
     ] = 0,
@@ -55,6 +58,7 @@ def verify(
     with progress_bar("verifying") as update:
         result = verify_dataset(
             dataset,
+            crystals=crystals,
             resimulate=resimulate,
             seed=seed,
             trust_lammps_args=trust_lammps_args,
@@ -62,7 +66,8 @@ def verify(
         )
     print_result(result, as_json)
     if not result["ok"]:
-        print(f"error: {dataset} holds runs that could not be reproduced", file=sys.stderr)
+        fault = "have crystallised" if result.get("crystallised") else "could not be reproduced"
+        print(f"error: {dataset} holds runs that {fault}", file=sys.stderr)
         raise Exit(1)
 
 

@@ -16,10 +16,14 @@ _HEADING = ("composition", "atoms", "potential", "protocol", "replicas")
 def quench(
     composition: Annotated[str, Argument(help="Such as 70SiO2-20Na2O-10CaO, in mol%.")],
     wt: Annotated[bool, Option("--wt", help="The amounts are wt%.")] = False,
+    ignore_below: Annotated[
+        float, Option(metavar="PCT", help="Leave out components under this %, and list them.")
+    ] = 0,
     atoms: Annotated[int, Option(metavar="N", help="At least this many atoms.")] = 2100,
     protocol: Annotated[
-        str, Option(metavar="NAME|FILE", help="quick, standard, hu2020 or a YAML file.")
-    ] = "standard",
+        str | None,
+        Option(metavar="NAME|FILE", help="Such as quick or standard; by default the potential's."),
+    ] = None,
     potential: Annotated[
         str, Option(metavar="NAME|FILE", help="A shipped potential or a YAML file.")
     ] = "teter",
@@ -47,9 +51,14 @@ def quench(
     from mdgen.api.quench import quench as run_quench
     from mdgen.runs.execute import Progress
 
+    has_started = False
     with progress_bar("starting") as update:
 
         def show(replica: int, progress: Progress) -> None:
+            nonlocal has_started
+            if out is None and not has_started:
+                print("this glass will not be saved; --out DIR keeps it", file=sys.stderr)
+            has_started = True
             if progress.phase == "waiting":
                 print(f"waiting for the process that is using {out}", file=sys.stderr)
                 return
@@ -60,6 +69,7 @@ def quench(
         result = run_quench(
             composition,
             wt=wt,
+            ignore_below=ignore_below,
             atoms=atoms,
             protocol=protocol,
             potential=potential,
@@ -82,6 +92,13 @@ def _brief(result: Mapping[str, Any], out: Path | None) -> dict[str, Any]:
     brief = {key: result[key] for key in _HEADING}
     if result["nominal_composition"] != result["composition"]:
         brief["composition"] += f" (as built, for {result['nominal_composition']})"
+    if result["ignored"]:
+        brief["ignored"] = result["ignored"]
+    end_GPa = result["protocol_end_GPa"]
+    pressure = "a fixed volume" if end_GPa is None else f"{end_GPa:g} GPa"
+    brief["protocol"] += f", which ends at {result['protocol_end_K']:g} K and {pressure}"
+    brief["in_validated_range"] = "yes" if result["in_validated_range"] else "NO"
+    brief["measured_at"] = "0 K and 0 GPa, after relaxing the last configuration"
     for key in MECHANICAL:
         spread = result[f"{key}_std"]
         brief[key] = f"{result[key]:#.4g}" + ("" if spread is None else f" ± {spread:.2g}")
@@ -90,4 +107,6 @@ def _brief(result: Mapping[str, Any], out: Path | None) -> dict[str, Any]:
     attempts = [attempt for run in result["runs"] for attempt in run["attempts"]]
     if causes := [attempt["cause"] for attempt in attempts if attempt["cause"]]:
         brief["retried_after"] = causes
+    if result["notes"]:
+        brief["notes"] = "; ".join(result["notes"])
     return brief | ({"saved_in": out} if out else {})

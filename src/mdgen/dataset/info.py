@@ -30,6 +30,7 @@ def dataset_info(path: str | Path) -> dict[str, Any]:
             "size_MB": round(file.path.stat().st_size / 1e6, 2),
             "runs": len(file["runs/run_id"]),
             "failures": len(run_ids),
+            "outside_validated_range": int((~file.conditions("runs")["in_validated_range"]).sum()),
             "analysed": int(((file["analysis/name"] != "") & (file["analysis/error"] == "")).sum()),
             "compositions": len(set(file["runs/composition"])),
             "splits": dict(Counter(file["runs/split"].tolist())),

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mdgen.dataset.container import Container
-from mdgen.dataset.rows import BASE, Key, Row
+from mdgen.dataset.rows import BASE, CONDITION_TYPES, Key, Row
 from mdgen.dataset.variants import Origin
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import Potential
@@ -101,6 +101,17 @@ class DatasetFile(Container):
         protocols = map(Protocol.model_validate_json, self["provenance/protocol"])
         rates = np.array([each.cooling_rate_K_per_ps for each in protocols], dtype=float)
         return rates[self[f"{table}/provenance/protocol"]]
+
+    def conditions(self, table: str) -> dict[str, np.ndarray]:
+        """The columns of `CONDITION_TYPES`. In an older file they follow from the recipes."""
+        if all(f"{table}/{name}" in self for name in CONDITION_TYPES):
+            return {name: self[f"{table}/{name}"] for name in CONDITION_TYPES}
+        rows = range(len(self[f"{table}/run_id"]))
+        found = [self.recipe(table, index).conditions for index in rows]
+        return {
+            name: np.array([getattr(each, name) for each in found], dtype=dtype)
+            for name, dtype in CONDITION_TYPES.items()
+        }
 
     def analysis(self, index: int) -> Analysis | None:
         """The structure results of a good run, if it has been analysed."""

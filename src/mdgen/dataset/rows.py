@@ -11,6 +11,13 @@ SPLITS = ("train", "validation")
 BASE = "base"
 #: A run's id and its measurement. A dataset holds each such pair once.
 Key = tuple[str, str]
+#: The columns that hold a run's `mdgen.runs.conditions.Conditions`, with their types.
+CONDITION_TYPES: dict[str, type] = {
+    "in_validated_range": bool,
+    "protocol_differs_from_fit": bool,
+    "protocol_end_K": float,
+    "protocol_end_GPa": float,
+}
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ import pandas as pd
 from mdgen.chemistry.composition import system_name
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.dataset.read import DatasetFile
+from mdgen.dataset.rows import CONDITION_TYPES
 from mdgen.dataset.variants import SEPARATING, listed, refuse_mixed
 from mdgen.errors import InputError
 from mdgen.measure.structure.analysis import measure_structure
@@ -169,6 +170,7 @@ def replica_means(frame: pd.DataFrame) -> pd.DataFrame:
     if "nominal_composition" in frame:
         columns["nominal_composition"] = groups["nominal_composition"].first()
     columns["replicas"] = groups.size()
+    columns |= {name: groups[name].first() for name in CONDITION_TYPES if name in frame}
 
     def add_means(names: Iterable[str]) -> None:
         for name in (name for name in names if name in frame and not name.endswith("_std")):
@@ -186,7 +188,8 @@ def replica_means(frame: pd.DataFrame) -> pd.DataFrame:
 def _settings(file: DatasetFile, table: str) -> dict[str, object]:
     columns: dict[str, object] = {name: file[f"{table}/{name}"] for name in SEPARATING}
     columns["cooling_rate_K_per_ps"] = file.cooling_rates_K_per_ps(table)
-    return columns | {name: file[f"{table}/{name}"] for name in _SETTINGS}
+    columns |= {name: file[f"{table}/{name}"] for name in _SETTINGS}
+    return columns | file.conditions(table)
 
 
 def _labels_and_oxides(file: DatasetFile, table: str) -> dict[str, object]:

@@ -12,6 +12,7 @@ import numpy as np
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
 from mdgen.errors import InputError, option
+from mdgen.measure.crystallinity import HIGHEST_PEAK_OF_A_GLASS, bragg_peak
 from mdgen.runs.analysis import analyse
 from mdgen.runs.execute import Progress, execute
 from mdgen.runs.recipe import Recipe
@@ -26,6 +27,7 @@ REPLICA_LIMITS = {"density_g_cm3": 0.1, "bulk_GPa": 0.5, "shear_GPa": 0.5}
 def verify_dataset(
     path: str | Path,
     *,
+    crystals: bool = False,
     resimulate: int = 0,
     seed: int = 0,
     trust_lammps_args: bool = False,
@@ -35,6 +37,9 @@ def verify_dataset(
 
     Parameters
     ----------
+    crystals
+        Also look for crystals among the stored structures, as every new run does for itself. The
+        result then has ``highest_bragg_peak``, and the ids of the ``crystallised`` runs.
     trust_lammps_args
         Pass the file's extra LAMMPS arguments on. They can read and write files, so a run that
         has any is otherwise refused. The file's MPI launcher is never used.
@@ -62,6 +67,7 @@ def verify_dataset(
         runs, failures = len(file.keys("runs")), len(file.keys("failures"))
         drawn = random.Random(seed).sample(range(runs), min(resimulate, runs))
         rows = [file.row("runs", index) for index in sorted(drawn)]
+        order = _look_for_crystals(file) if crystals else {}
     if resimulate and not rows:
         raise InputError(f"{path} has no good run to simulate again")
     recipes = [_safe_recipe(row.record, trust_lammps_args) for row in rows]
@@ -75,13 +81,30 @@ def verify_dataset(
     for row, recipe in zip(rows, recipes, strict=True):
         fresh = execute(recipe, None, report)
         compared.append(_compare(row, fresh) | {"structure": _compare_structure(row, fresh)})
+    reproduced = all(
+        run["verdict"] != "differs" and run["structure"] != "differ" for run in compared
+    )
     return {
         "path": str(path),
-        "ok": all(x["verdict"] != "differs" and x["structure"] != "differ" for x in compared),
+        "ok": reproduced and not order.get("crystallised"),
         "arrays_intact": arrays,
         "runs": runs,
         "failures": failures,
         "resimulated": compared,
+        **order,
+    }
+
+
+def _look_for_crystals(file: DatasetFile) -> dict[str, Any]:
+    run_ids = file["runs/run_id"].tolist()
+    peaks = [bragg_peak(file.box(index)) for index in range(len(run_ids))]
+    return {
+        "highest_bragg_peak": max(peaks, default=None),
+        "crystallised": [
+            run_id
+            for run_id, peak in zip(run_ids, peaks, strict=True)
+            if peak > HIGHEST_PEAK_OF_A_GLASS
+        ],
     }
 
 

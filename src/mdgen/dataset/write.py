@@ -12,7 +12,7 @@ import numpy as np
 from mdgen.dataset import variants
 from mdgen.dataset.analyses import AnalysisWriter
 from mdgen.dataset.container import append, create
-from mdgen.dataset.rows import BASE, Key, Row
+from mdgen.dataset.rows import BASE, CONDITION_TYPES, Key, Row
 from mdgen.errors import option
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import Glass
@@ -23,6 +23,7 @@ _COMMON = {
     **dict.fromkeys(("run_id", "measurement", "composition", "nominal_composition"), str),
     **dict.fromkeys(("split", "variant", "forces", "attempt_log"), str),
     **dict.fromkeys(("atoms", "seed", "replica", "retries", "attempts", "steps"), np.int64),
+    **CONDITION_TYPES,
 }
 _OWN: dict[str, dict[str, type]] = {
     "runs": {"md_seconds": np.float64, "measure_seconds": np.float64},
@@ -123,9 +124,12 @@ def _entry(row: Row) -> dict[str, Any]:
         "attempt_log": json.dumps([attempt._asdict() for attempt in record.attempts]),
         "attempts": len(record.attempts),
         "steps": recipe.steps,
-        **{
-            name: getattr(recipe, name) for name in ("units", "atoms", "seed", "replica", "retries")
-        },
+        "units": recipe.units,
+        "atoms": recipe.atoms,
+        "seed": recipe.seed,
+        "replica": recipe.replica,
+        "retries": recipe.retries,
+        **recipe.conditions._asdict(),
     }
     if glass is None:
         return entry | {"cause": record.attempts[-1].cause, "detail": record.attempts[-1].detail}

@@ -19,6 +19,7 @@ from mdgen.forcefield.coulomb import WolfCoulomb
 from mdgen.forcefield.field import ForceField, element_of
 from mdgen.forcefield.forms import PairForm, WrittenPairForm
 from mdgen.forcefield.trends import Trend, composition_variables, trend_factor
+from mdgen.forcefield.validity import ValidatedRange
 from mdgen.schema import StrictModel, read_yaml, validated
 
 OXYGEN = "O"
@@ -67,6 +68,9 @@ class Potential(StrictModel):
     )
     citation: str = ""
     validity: str = Field(default="", description="Where it can be trusted")
+    validated: tuple[ValidatedRange, ...] = Field(
+        default=(), description="The glasses on which it was compared with measurements"
+    )
     protocol: str = Field(
         default="standard", description="Its default protocol: a shipped one, or a file beside it"
     )
@@ -129,6 +133,11 @@ class Potential(StrictModel):
         return {
             name: each.charge_e for name, each in self.species.items() if each.charge_e != "neutral"
         }
+
+    @cached_property
+    def folder(self) -> Path | None:
+        """Where its file is, as `load_potential` notes. It is neither stored nor compared."""
+        return None
 
     @cached_property
     def species_of_oxide(self) -> dict[str, str]:
@@ -248,4 +257,6 @@ class Potential(StrictModel):
 def load_potential(name_or_path: str | Path) -> Potential:
     """A shipped potential by name, or a user's file."""
     path = shipped_or_own(name_or_path, "potentials", "potential")
-    return validated(Potential, read_yaml(path), path)
+    potential = validated(Potential, read_yaml(path), path)
+    vars(potential)["folder"] = path.absolute().parent
+    return potential

@@ -150,18 +150,26 @@ class _Run:
 
 
 def _measure(state: QuenchState, recipe: Recipe) -> Glass:
+    from mdgen.measure.crystallinity import check_is_glass
     from mdgen.measure.elastic import Method, measure_elastic
     from mdgen.measure.moduli import moduli
 
     start, method = time.perf_counter(), cast(Method, recipe.method)
+    bragg_peaks: list[float] = []
     measured = [
-        measure_elastic(box, recipe.force_field, method=method, threads=recipe.engine.threads)
+        measure_elastic(
+            box,
+            recipe.force_field,
+            method=method,
+            threads=recipe.engine.threads,
+            check_relaxed=lambda relaxed: bragg_peaks.append(check_is_glass(relaxed)),
+        )
         for box in state.configurations
     ]
     stiffness_GPa = np.mean([each.stiffness_GPa for each in measured], axis=0)
     density_g_cm3 = float(np.mean([each.density_g_cm3 for each in measured]))
     properties = {"density_g_cm3": density_g_cm3, **moduli(stiffness_GPa)}
-    checks = {**state.checks, **measured[-1].checks}
+    checks = {**state.checks, **measured[-1].checks, "bragg_peak": bragg_peaks[-1]}
     return Glass(
         properties={name: float(value) for name, value in properties.items()},
         stiffness_GPa=stiffness_GPa,

@@ -13,6 +13,7 @@ from mdgen.errors import InputError
 from mdgen.forcefield.field import ForceField
 from mdgen.forcefield.potential import Potential
 from mdgen.measure.elastic import REVISION, Method
+from mdgen.runs.conditions import Conditions, conditions
 from mdgen.simulate.engine import Engine
 from mdgen.simulate.protocol import Protocol
 
@@ -81,6 +82,11 @@ class Recipe:
     def force_field(self) -> ForceField:
         """The parameters of this glass's own species."""
         return self.potential.force_field(self.units)
+
+    @property
+    def conditions(self) -> Conditions:
+        """Whether the glass is in the potential's validated range, and where its protocol ends."""
+        return conditions(self.potential, self.protocol, self.units)
 
     @property
     def steps(self) -> int:

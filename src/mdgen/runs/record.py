@@ -84,6 +84,7 @@ class RunRecord:
         atoms = self.glass.box.to_atoms(self.recipe.force_field.charges_e)
         labels = {"run_id": self.run_id, "composition": self.recipe.composition.label}
         atoms.info = {**labels, "replica": self.recipe.replica, **self.glass.properties}
+        atoms.info["in_validated_range"] = self.recipe.conditions.in_validated_range
         return atoms
 
 
