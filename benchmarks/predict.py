@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 
 from mdgen.report.markdown import markdown_table, rewrite_blocks
-from mdgen.spreadsheets.sheets import write_table
+from mdgen.spreadsheets.writing import write_table
 
 DOCS = Path(__file__).parents[1] / "docs"
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3", "MgO", "K2O"]
@@ -25,9 +25,9 @@ COMMANDS = {
         "predict 70SiO2-20Na2O-10CaO": 1,
         "predict 70SiO2-20Na2O-10CaO --structure": 1,
         "predict Ge30As13Se57": 1,
-        "predict 10000.csv -o a.csv": 10_000,
-        "predict 100000.csv -o b.csv": 100_000,
-        "predict 10000.xlsx -o c.xlsx": 10_000,
+        "predict 10000.csv --mol -o a.csv": 10_000,
+        "predict 100000.csv --mol -o b.csv": 100_000,
+        "predict 10000.xlsx --mol -o c.xlsx": 10_000,
     },
     "screen": {
         f"{PAPER} --model gbm-lasso": 82_251,

@@ -18,6 +18,7 @@ dependencies:
   # conda-forge lacks these, or these versions of them, or their builds for this Python.
   - pip:
       - ase>=3.30.0
+      - beautifulsoup4>=4.15.0
       - lammps[mpi]>=2025.7.22.4.0
       - llvmlite>=0.50.0
       - numba>=0.68.1
@@ -26,6 +27,7 @@ dependencies:
       - platformdirs>=4.16.0
       - pydantic>=2.14.4
       - pymatgen-core>=2026.12.15
+      - python-calamine>=0.12.0
       - pyyaml>=6.0.5
       - scikit-learn>=1.10.0
       - snakemake>=9.27.2,<9.28

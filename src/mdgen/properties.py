@@ -96,9 +96,6 @@ class Property:
     headings
         A regular expression for the whole heading of its column in a user's table. It is
         matched without the unit, in lower case, and with only the letters and digits.
-    keywords
-        A regular expression for words that are enough to name it anywhere in a heading, if the
-        heading also gives one of its units in brackets.
     bounds
         Every glass lies strictly between these, so a measurement outside them is a mistake.
     sciglass
@@ -113,7 +110,6 @@ class Property:
     decimals: int
     short_names: tuple[str, ...]
     headings: str
-    keywords: str | None = None
     bounds: tuple[float, float] = (0, math.inf)
     sciglass: SciGlassColumn | None = None
 
@@ -132,7 +128,6 @@ _ROWS = (
         decimals=3,
         short_names=("density", "rho"),
         headings="(?:bulk|mass|glass)?(?:densit[ye]|dens|dichte)|rho|ρ|d|specificgravity|sg",
-        keywords="density",
         sciglass=SciGlassColumn("DENSITY"),
     ),
     Property(
@@ -142,7 +137,6 @@ _ROWS = (
         decimals=1,
         short_names=("bulk", "k"),
         headings=f"(?:bulk|compression|k){_MODULUS}?|b",
-        keywords="bulkmodulus",
     ),
     Property(
         key="shear_GPa",
@@ -151,7 +145,6 @@ _ROWS = (
         decimals=1,
         short_names=("shear", "g"),
         headings=f"(?:shear|rigidity|schub|g){_MODULUS}?|{_MODULUS}ofrigidity",
-        keywords="shearmodulus",
         sciglass=SciGlassColumn("MOD_SDV"),
     ),
     Property(
@@ -161,7 +154,6 @@ _ROWS = (
         decimals=1,
         short_names=("young", "e"),
         headings=f"(?:youngs?|elastic|elasticity|e){_MODULUS}?|{_MODULUS}ofelasticity|ym",
-        keywords="young|elasticmodulus",
         sciglass=SciGlassColumn("MOD_UNG"),
     ),
     Property(

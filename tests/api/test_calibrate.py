@@ -8,8 +8,6 @@ import pytest
 import mdgen
 from mdgen.cli.main import main
 from mdgen.errors import InputError
-from mdgen.experiments.own import read_measurements
-from mdgen.spreadsheets.table import read_compositions
 
 pytestmark = pytest.mark.slow
 
@@ -113,41 +111,6 @@ def test_own_glasses_extend_the_training_range(base):
 
 
 @pytest.mark.parametrize(
-    ("heading", "name", "factor"),
-    [
-        ("Density (g/cm³)", "density_g_cm3", 1),
-        ("ρ [kg m⁻³]", "density_g_cm3", 1e-3),
-        ("Bulk density, g/cc", "density_g_cm3", 1),
-        ("Density at 25 °C (kg/m^3)", "density_g_cm3", 1e-3),
-        ("Density after annealing (g/mL)", "density_g_cm3", 1),
-        ("Young’s modulus, E (MPa)", "young_GPa", 1e-3),
-        ("E / GPa", "young_GPa", 1),
-        ("E-Modul [kN/mm²]", "young_GPa", 1),
-        ("Modulus of elasticity (Mpsi)", "young_GPa", 6.894757),
-        ("measured G (kbar)", "shear_GPa", 0.1),
-        ("bulk_GPa", "bulk_GPa", 1),
-        ("Poisson's ratio (ν)", "poisson", 1),
-        ("Density at 298 K (g/cm3)", "density_g_cm3", 1),
-        ("Density at 1200 °C (g/cm3)", None, 1),
-        ("Young's modulus at 800 K (GPa)", None, 1),
-        ("young_GPa_std", None, 1),
-        ("Predicted density (g/cm3)", None, 1),
-        ("Specific modulus (GPa)", None, 1),
-        ("Optical density", None, 1),
-        ("Hardness (GPa)", None, 1),
-        ("Shear velocity (m/s)", None, 1),
-        ("Tg (K)", None, 1),
-        ("E (eV)", None, 1),
-        ("ID", None, 1),
-    ],
-)
-def test_headings_give_property_and_unit(heading, name, factor):
-    table = read_compositions(pd.DataFrame({"SiO2": [70], "Na2O": 30, heading: 0.25}))
-    found = {key: each.values.item() for key, each in read_measurements(table).items()}
-    assert found == pytest.approx({name: 0.25 * factor} if name else {})
-
-
-@pytest.mark.parametrize(
     ("columns", "message"),
     [
         ({"Tg": 550}, "no column holds measurements.*'Tg'"),
@@ -156,7 +119,7 @@ def test_headings_give_property_and_unit(heading, name, factor):
         ({"Density (oz/gal)": 330}, "unit in the heading 'Density \\(oz/gal\\)' is unknown"),
         ({"density": 2.4, "rho": 2.5}, "'density' and 'rho' both hold"),
         ({"E": [60, 0, 61]}, "row .*: E cannot be 0"),
-        ({"nu": [0.2, 0.2, 22]}, "nu cannot be 22"),
+        ({"nu": [0.2, 0.2, 22]}, "table has 2; .*nu cannot be 22"),
         ({"rho": [2.47, 2430, 2.39]}, "table has 2; .*row 1 does not count, as rho is .* times"),
         ({"E": [60, None, 61]}, "3 different glasses, but the table has 2"),
     ],
@@ -179,14 +142,16 @@ def test_the_command_writes_a_model_that_predict_uses_and_overwrites_nothing(
     monkeypatch.chdir(tmp_path)
     table = laboratory(5)
     table.assign(Sample=list("abcde")).to_csv("lab.csv", index=False, sep=";", decimal=",")
-    status, text = run("calibrate", "lab.csv", "-o", "lab.npz")
+    status, text = run("calibrate", "lab.csv", "--mol", "-o", "lab.npz")
     assert status == 0 and "young_GPa" in text and "Sample" in text
     found = json.loads(run("predict", GLASS, "--model", "lab.npz", "--json")[1])
     assert found["young_GPa"] == pytest.approx(
         mdgen.calibrate(table).model.predict(GLASS)["young_GPa"]
     )
     for out, cause in (("lab.npz", "exists"), ("lab.csv", "is an input"), ("md", "shipped model")):
-        status, text = run("calibrate", "lab.csv", "-o", out)
+        status, text = run("calibrate", "lab.csv", "--mol", "-o", out)
         assert status == 2 and cause in text
-    report = json.loads(run("calibrate", "lab.csv", "-o", "lab.npz", "--force", "--json")[1])
+    report = json.loads(
+        run("calibrate", "lab.csv", "--mol", "-o", "lab.npz", "--force", "--json")[1]
+    )
     assert report["scores"]["density_g_cm3"]["glasses"] == 5

@@ -79,7 +79,7 @@ def test_element_formulas_and_tables_go_to_the_chalcogenide_model():
 @pytest.mark.parametrize(
     ("glasses", "options", "message"),
     [
-        (RECIPES, {}, r"row 4: it has 0.3% SO3.*`ignore_below=0.5`"),
+        ("99.7SiO2-0.3SO3", {}, r"it has 0.3% SO3.*`ignore_below=0.5`"),
         ([GLASS, "70SiO2-30PbO"], {"ignore_below": 0.5}, "'70SiO2-30PbO': it has 30% PbO"),
         ("70SiO2-30BaO", {"structure": True}, "30% BaO"),
         ("50CaO-50MgO", {"structure": True}, "has none of SiO2"),
@@ -87,7 +87,7 @@ def test_element_formulas_and_tables_go_to_the_chalcogenide_model():
         (GLASS, {"out": "out.json"}, "must end in .csv"),
         (GLASS, {"ignore_below": -1}, "`ignore_below` must be"),
         ("As2Se3", {"model": "md"}, "for oxide glasses"),
-        (["As2Se3", "Ge50As50"], {}, "'Ge50As50' has none of S, Se, Te"),
+        (["As2Se3", "Ge50As50"], {}, "'Ge50As50': it has none of S, Se, Te"),
         ("missing.xlsx", {}, "no such file"),
         ("", {}, "holds no composition"),
         (np.array([[70, 30]]), {}, "holds no composition"),

@@ -15,17 +15,29 @@ def test_tables_give_the_glasses_that_lists_give(load, tmp_path):
     rows = "Sample;SiO₂;Na2O;CaO;Total\r\nA;75;25;;100\r\nB;72,5;15;12,5;100\r\nA again;75;25;0;100"
     (tmp_path / "my glasses.csv").write_text(rows, encoding="utf-8-sig")
     pd.DataFrame({"SiO2": [80], "CaO": [20]}).to_excel(tmp_path / "held.xlsx", index=False)
-    text = "train: {tables: my glasses.csv}\nvalidation: {tables: {file: held.xlsx, wt: true}}"
+    text = "train: {tables: {file: my glasses.csv, basis: mol%}}\n"
+    text += "validation: {tables: {file: held.xlsx, wt: true}}"
     assert load(text).glasses == load(LISTED).glasses
 
 
 def test_traces_are_dropped_only_on_request_and_then_listed(load, tmp_path):
-    (tmp_path / "a.tsv").write_text("SiO2\tNa2O\tSO3\n100\t0\t0\n74.85\t24.95\t0.2\n")
+    (tmp_path / "a.tsv").write_text("SiO2 (mol%)\tNa2O\tSO3\n100\t0\t0\n74.85\t24.95\t0.2\n")
     with pytest.raises(InputError, match=r"train.tables.0: .*row 3.*ignore_below_percent: 0.5"):
         load("train: {tables: a.tsv}")
     campaign = load("train: {tables: {file: a.tsv, ignore_below_percent: 0.5}}")
     assert [glass.nominal for glass in campaign.glasses] == ["SiO2", "75SiO2-25Na2O"]
     assert campaign.ignored == (f"{tmp_path / 'a.tsv'}, row 3: 0.2% SO3",)
+
+
+def test_a_table_needs_its_basis(load, tmp_path):
+    (tmp_path / "a.csv").write_text("SiO2,CaO\n60,40\n")
+    with pytest.raises(InputError, match="add basis: wt% or basis: mol%"):
+        load("train: {tables: a.csv}")
+    for setting in ("basis: wt%", "basis: wt", "wt: true"):
+        (glass,) = load(f"train: {{tables: {{file: a.csv, {setting}}}}}").glasses
+        assert glass.nominal == "58.33SiO2-41.67CaO"
+    with pytest.raises(InputError, match="not both"):
+        load("train: {tables: {file: a.csv, basis: mol%, wt: true}}")
 
 
 @pytest.mark.parametrize(
@@ -39,7 +51,7 @@ def test_traces_are_dropped_only_on_request_and_then_listed(load, tmp_path):
     ],
 )
 def test_a_bad_table_is_refused_by_name(load, tmp_path, text, message):
-    (tmp_path / "a.csv").write_text("SiO2,CaO\n100,0\n99.8,0.2\n")
+    (tmp_path / "a.csv").write_text("SiO2 (mol%),CaO\n100,0\n99.8,0.2\n")
     with pytest.raises(InputError, match=message):
         load(text)
 

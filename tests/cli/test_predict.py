@@ -30,7 +30,7 @@ def test_predict_prints_a_table_in_any_locale(tmp_path):
     table = tmp_path / "melts.csv"
     table.write_text('id,SiO2,Na2O\n"Zoë\n\x1b[31m",80,20\nb,20,80\n', encoding="utf-8")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    done = run("predict", table, env=os.environ | ascii_only, encoding="utf-8")
+    done = run("predict", table, "--mol", env=os.environ | ascii_only, encoding="utf-8")
     _, first, second = done.stdout.splitlines()
     assert first.startswith("Zoë  [31m  80SiO2-20Na2O")
     assert (first.split()[-1], second.split()[-1]) == ("yes", "NO")

@@ -7,8 +7,8 @@ from openpyxl import Workbook, load_workbook
 
 from mdgen import InputError, parse_composition
 from mdgen.chemistry.elements import parse_elements
-from mdgen.spreadsheets.sheets import write_table
 from mdgen.spreadsheets.table import read_compositions
+from mdgen.spreadsheets.writing import write_table
 
 MOLAR = ["72.5SiO2-17.5Na2O-10CaO", "80SiO2-20Na2O"]
 # The same amounts by weight, by hand from molar masses of 60.083, 61.979 and 56.077 g/mol.
@@ -21,6 +21,7 @@ NAMED = "a,72.5,17.5,10\nb,80,20,0\n"
 def read(tmp_path):
     def from_text(text, name="glasses.csv", **options):
         (tmp_path / name).write_text(text, encoding="utf-8", newline="")
+        options.setdefault("mol", not options.get("wt"))
         return read_compositions(tmp_path / name, **options)
 
     return from_text
@@ -97,24 +98,23 @@ def test_tables_as_people_keep_them(read, text):
     ],
 )
 def test_weight_percent_is_seen_wherever_it_is_said(read, text):
-    assert read(text).labels() == WEIGHED
+    assert read(text, mol=False).labels() == WEIGHED
     assert read(text, wt=True).labels() == WEIGHED
 
 
 def test_each_row_may_have_its_own_basis(read):
-    table = read("SiO2,Na2O,CaO,basis\n72.5,17.5,10,wt%\n80,20,0,mol%\n")
+    table = read("SiO2,Na2O,CaO,basis\n72.5,17.5,10,wt%\n80,20,0,mol%\n", mol=False)
     assert table.labels() == [WEIGHED[0], MOLAR[1]]
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("SiO2 (wt%),Na2O (mol%),CaO\n" + ROWS, r"'SiO2 \(wt%\)' says wt%, but .*Na2O.* mol%"),
-        ("In wt%\n\nSiO2 mol%,Na2O,CaO\n" + ROWS, "row 1 says wt%, but .*SiO2 mol%"),
-        ("SiO2,Na2O,LOI (wt%)\n80,20,1\n", "'LOI .* mentions weight.*`wt=True`"),
-        ("SiO2,Na2O,note\n80,20,\n80,20,weighed in wt%\n", "row 3 of 'note' mentions weight"),
-        ("SiO2,Na2O,unit\n80,20,wt%\n80,20,\n", "row 2 mentions weight"),
-        ("SiO2,Na2O\n80,20\nfrom here in wt%\n80,20\n", "row 3 mentions weight"),
+        ("SiO2 (wt%),Na2O (mol%),CaO\n" + ROWS, r"'SiO2 \(wt%\)' says wt%, but .* mol%"),
+        ("In wt%\n\nSiO2 mol%,Na2O,CaO\n" + ROWS, "row 1 says wt%, but .* says mol%"),
+        ("SiO2,Na2O,note\n80,20,\n80,20,weighed in wt%\n", "row 3: its cell in 'note' says wt%"),
+        ("SiO2,Na2O,unit\n80,20,wt%\n80,20,\n", "row 2: its cell in 'unit' says wt%"),
+        ("SiO2,Na2O\n80,20\nfrom here in wt%\n80,20\n", "row 3 says wt%"),
         ("SiO2 wt%,Na2O wt%,SiO2 mol%,Na2O mol%\n70,30,80,20\n", "row 2: SiO2 is 70 in a column"),
         ("glass,Er2O3\n80SiO2-20Na2O,0.5\n", "row 2: Er2O3 is 0.5 in a column"),
         ("SiO2,Na2O,Fe2O3 (ppm)\n80,20,0.5\n", "is in ppm"),
@@ -131,18 +131,16 @@ def test_each_row_may_have_its_own_basis(read):
         ("SiO2,Na2O\n110,-10\n", "row 2: Na2O is negative"),
         ("SiO2,Na2O,CaO\n80,20,#REF!\n", "row 2: CaO is not a number"),
         ("SiO2,Na2O,CaO\n80,20,<5\n", "row 2: CaO is not a number"),
-        ("SiO2,Na2O\n80,20\n79,5,20,5\n", "row 3 has more cells"),
+        ("SiO2,Na2O\n80,20\n79,5,20,5\n", "row 3: it has more cells"),
         ('SiO2,Na2O,id\n80,20,"a\n70,30,b\n', "line 2 has a quote"),
         ('SiO2,Na2O,id\n80,20,"a\n70,30,"b\n', "line 2 has a quote"),
-        ("Batch for 100 g\nSiO2,Na2O\n80,20\n", "row 1 mentions weight"),
-        ("SiO2 (hm.%),Na2O\n80,20\n", "unknown kind of %"),
         ("SiO2,Na2O,Alumina\n80,19.2,0.8\n80,20,\n", "row 2: it has 0.8% Alumina"),
         ("SiO2,Na2O,Alumina,Potash,LOI\n80,19.1,0.5,0.3,0.1\n", "row 2: it has 0.5% Alumina"),
         ("SiO2,Na2O,Se,Co\n80,19.5,0.2,0.1\n", "row 2: it has 0.2% Se"),
         ("SiO2,CaO,Na2O+K2O\n80,19.1,0.7\n", r"row 2: it has 0.7% Na2O\+K2O"),
         ("SiO2,CaO,R₂O\n80,19.1,0.7\n", "row 2: it has 0.7% R₂O"),
         ("SiO2,Na2O\n80,18.5\n", "total 98.5 .*`normalise=True`"),
-        ("#,SiO2,Na2O\n1,80,20\n\n#,SiO2,K2O\n2,70,30\n", "row 4: SiO2 is not a number"),
+        ("#,SiO2,Na2O\n1,80,20\n\n#,SiO2,K2O\n2,70,30\n", "row 4 is a second header"),
         ("Oxide,a,b\nSiO2,80,70\nNa2O,20,20\n", "column 3: the amounts total 90"),
         ("70SiO2-30Na2O!\n80SiO2-20Na2O\n", "row 1: cannot read"),
         ("a,b\n80SiO2-20Na2O,79SiO2-21Na2O\n", "'a' and 'b' both hold"),
@@ -160,8 +158,8 @@ def test_what_is_wrong_or_ambiguous_is_named(read, text, message):
 def test_the_user_and_the_file_must_agree(read):
     with pytest.raises(InputError, match=r"`wt=True` says wt%, but .* mol%"):
         read("SiO2 (mol%),Na2O,CaO\n" + ROWS, wt=True)
-    with pytest.raises(InputError, match="file's name mentions weight"):
-        read("SiO2,Na2O,CaO\n" + ROWS, name="melts_wt.csv")
+    with pytest.raises(InputError, match="not both"):
+        read("SiO2,Na2O,CaO\n" + ROWS, wt=True, mol=True)
 
 
 def test_other_columns_pass_through(read):
@@ -188,7 +186,7 @@ def test_traces_are_dropped_only_on_request_and_listed(read):
 
 def test_traces_of_elements_are_listed_too(read):
     header = "SiO2 (wt%),Na2O,Se (wt%),Co %,Cr (ppm),Si (wt%),K"
-    table = read(f"{header}\n80,20.1,0.02,0.01,0.5,37.4,36\n", ignore_below=0.5)
+    table = read(f"{header}\n80,20.1,0.02,0.01,0.5,37.4,36\n", wt=True, ignore_below=0.5)
     assert table.ignored == ["0.02% Se, 0.01% Co"]
     written = ["79.8SiO2-20Na2O-0.2Se", {"SiO2": 79.8, "Na2O": 20, "S": 0.2}]
     assert read_compositions(written, ignore_below=0.5).ignored == ["0.2% Se", "0.2% S"]
@@ -215,14 +213,14 @@ def test_workbooks(workbook):
     book = load_workbook(path)
     book["melts"]["B3"].number_format = "000"
     book.save(path)
-    read = read_compositions(path)
+    read = read_compositions(path, mol=True)
     assert (read.labels(), read.columns["id"]) == (MOLAR, ["007", 8])
 
     path = workbook(**{"mol%": table, "wt%": table})
     with pytest.raises(InputError, match=r"'mol%', 'wt%'.*`sheet`"):
         read_compositions(path)
     assert read_compositions(path, sheet="wt%").labels() == WEIGHED
-    with pytest.raises(InputError, match="sheet 'about' mentions weight"):
+    with pytest.raises(InputError, match="does not say whether"):
         read_compositions(workbook(melts=table, about=[["All amounts in wt%"]]))
     path.write_text("SiO2,Na2O\n80,20\n")
     with pytest.raises(InputError, match="not an Excel workbook"):
@@ -300,7 +298,9 @@ def test_a_written_table_reads_as_its_rows_parse(tmp_path_factory, parts, suffix
     percent = 100 * np.array(parts) / np.sum(parts, axis=1, keepdims=True)
     path = tmp_path_factory.mktemp("table") / f"glasses{suffix}"
     write_table(path, dict(zip(oxides, percent.T, strict=True)))
-    for glass, row in zip(read_compositions(path, wt=wt).compositions(), percent, strict=True):
+    for glass, row in zip(
+        read_compositions(path, wt=wt, mol=not wt).compositions(), percent, strict=True
+    ):
         expected = parse_composition(dict(zip(oxides, row, strict=True)), wt)
         assert dict(glass) == pytest.approx(dict(expected))
 

@@ -1,5 +1,6 @@
 """From a table of a user's measurements to a model of their own."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -7,21 +8,23 @@ from typing import Any
 import numpy as np
 
 from mdgen.errors import InputError, option
-from mdgen.experiments.own import Measurement, read_measurements
+from mdgen.experiments.own import MeasuredGlasses, read_measured_glasses
 from mdgen.files import check_target, user_path
 from mdgen.models.amounts import placed_amounts
 from mdgen.models.calibrated.model import CalibratedModel
 from mdgen.models.calibrated.scoring import scores
 from mdgen.models.model import SHIPPED, load_model
-from mdgen.spreadsheets.table import CompositionTable, read_compositions
 from mdgen.units import Floats
 
-LEAST_GLASSES, MOST_ROWS = 3, 100_000
+LEAST_GLASSES = 3
+MOST_ROWS = 100_000
 #: A column that is typically further than this factor from the prediction has another unit.
 _MOST_FACTOR = 1.8
 #: A single value this far off is a misprint, and would make a few glasses' intervals absurd.
 _MISPRINT_FACTOR = 5
-_SUSPECT_STDS, _MOST_LISTED = 5, 10
+#: A value this many standard deviations from what the other glasses imply is reported.
+_SUSPECT_STDS = 5
+_MOST_SUSPECTS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,8 +36,8 @@ class CalibrationResult:
     model
         For ``mdgen.predict(..., model=)`` and ``mdgen.screen``.
     report
-        What ``mdgen calibrate --json`` prints. Its ``scores`` are by property, ``before`` and
-        ``after``; the latter are cross-validated.
+        What ``mdgen calibrate --json`` prints. Its ``scores`` give each property's errors
+        ``before`` and ``after`` calibration. The latter are cross-validated.
     """
 
     model: CalibratedModel
@@ -46,6 +49,8 @@ def calibrate(
     out: str | Path | None = None,
     *,
     wt: bool = False,
+    mol: bool = False,
+    columns: Mapping[str, str] | None = None,
     ignore_below: float = 0,
     normalise: bool = False,
     sheet: str | None = None,
@@ -56,10 +61,13 @@ def calibrate(
     Parameters
     ----------
     table
-        A CSV, TSV or Excel file, or a DataFrame, with compositions and any of those properties.
-        Cells may be blank.
-    wt, ignore_below, normalise, sheet
+        A table's file, or a DataFrame, with compositions and any of those properties. Cells may
+        be blank. A faulty row or value is left out, and listed in the report under ``unusable``.
+    wt, mol, ignore_below, normalise, sheet
         As for `read_compositions`.
+    columns
+        Names the column of a property whose heading is not understood, as in
+        ``{"density": "Run 2 (kg/m3)"}``.
     out
         The file to write the model to. It is replaced only with `force`.
 
@@ -77,74 +85,82 @@ def calibrate(
         check_target(user_path(out), inputs, force)
     base = load_model("calibrated")
     assert isinstance(base, CalibratedModel)
-    read = read_compositions(
-        table, wt=wt, known=base.oxides, ignore_below=ignore_below, normalise=normalise, sheet=sheet
+    glasses = read_measured_glasses(
+        table,
+        properties=base.properties,
+        columns=columns,
+        wt=wt,
+        mol=mol,
+        known=base.oxides,
+        ignore_below=ignore_below,
+        normalise=normalise,
+        sheet=sheet,
     )
-    if len(read) > MOST_ROWS:
-        raise InputError(f"the table has {len(read):,} rows, but the limit is {MOST_ROWS:,}")
-    columns = _columns(read, base)
-    rows = np.flatnonzero(np.isfinite([each.values for each in columns.values()]).any(axis=0))
-    measured = {name: each.values[rows] for name, each in columns.items()}
-    given, placement = placed_amounts(read.components, read.fractions[rows], base.oxides)
+    rows = glasses.table
+    if len(rows) > MOST_ROWS:
+        raise InputError(f"the table has {len(rows):,} rows, but the limit is {MOST_ROWS:,}")
+    given, placement = placed_amounts(rows.components, rows.fractions, base.oxides)
     fractions = given @ placement
     before = base.predict_many(base.oxides, fractions)
-    for name, values in measured.items():
-        _check_unit(columns[name].heading, name, values, before[name])
 
     from mdgen.models.calibrated.own import calibrate_further, glass_numbers
 
-    numbers = glass_numbers(fractions)
-    usable = {name: _without_misprints(name, each, before[name]) for name, each in measured.items()}
-    counts = {name: len(set(numbers[np.isfinite(values)])) for name, values in usable.items()}
-    if max(counts.values()) < LEAST_GLASSES:
-        raise InputError(
-            f"calibration needs one property of {LEAST_GLASSES} different glasses, "
-            f"but the table has {max(counts.values())}"
-            + "".join(
-                f"; {read.where(rows[row])} does not count, as {columns[name].heading} is "
-                f"{values[row] / before[name][row]:.3g} times what such a glass has"
-                for name, values in measured.items()
-                for row in np.flatnonzero(np.isfinite(values) & np.isnan(usable[name]))[:1]
-            )
-        )
-    model, after = calibrate_further(base, fractions, usable)
+    glass_of_row = glass_numbers(fractions)  # Repeats of a composition have the same number.
+    to_fit = {}
+    glass_counts = {}
+    for name, values in glasses.values.items():
+        _check_unit(glasses.headings[name], name, values, before[name])
+        to_fit[name] = _without_misprints(name, values, before[name])
+        glass_counts[name] = len(set(glass_of_row[np.isfinite(to_fit[name])]))
+    if max(glass_counts.values()) < LEAST_GLASSES:
+        raise _too_few_glasses(glasses, max(glass_counts.values()), to_fit, before)
+
+    model, after = calibrate_further(base, fractions, to_fit)
     scored = {
         name: {
-            "column": columns[name].heading,
-            "glasses": counts[name],
+            "column": glasses.headings[name],
+            "glasses": glass_counts[name],
             "before": scores(values, before, name),
             "after": scores(values, after, name),
         }
-        for name, values in measured.items()
+        for name, values in glasses.values.items()
     }
     model = replace(model, provenance=model.provenance | {"own_measurements": scored})
     if out is not None:
         model.save(out)
-    used = {each.heading for each in columns.values()}
     report = {
         "model": None if out is None else str(out),
         "rows": len(rows),
-        "rows_without_measurement": len(read) - len(rows),
-        "rows_by_weight": int(read.by_weight[rows].sum()),
-        "unused_columns": [name for name in read.other_columns if name not in used],
-        "ignored": {
-            read.where(row): read.ignored[row] for row in rows.tolist() if read.ignored[row]
-        },
+        "rows_without_measurement": glasses.rows_without_measurement,
+        "rows_by_weight": int(rows.by_weight.sum()),
+        "unusable": glasses.unusable,
+        "skipped_rows": rows.skipped_rows,
+        "unused_columns": glasses.unused_columns,
+        "ignored": {rows.where(row): traces for row, traces in enumerate(rows.ignored) if traces},
         "scores": scored,
-        "suspects": _suspects(read, rows, measured, after),
+        "suspects": _suspects(glasses, after),
     }
     return CalibrationResult(model, report)
 
 
-def _columns(table: CompositionTable, model: CalibratedModel) -> dict[str, Measurement]:
-    found = read_measurements(table)
-    if columns := {key: found[key] for key in found if key in model.properties}:
-        return columns
-    others = ", ".join(f"'{name}'" for name in table.other_columns[:_MOST_LISTED]) or "none"
-    raise InputError(
-        "no column holds measurements: name them like 'Density (g/cm3)', 'E (GPa)', 'G (GPa)', "
-        f"'K (GPa)' or 'Poisson ratio'. The other columns are: {others}"
-    )
+def _too_few_glasses(
+    glasses: MeasuredGlasses, count: int, to_fit: dict[str, Floats], predicted: dict[str, Floats]
+) -> InputError:
+    """The error, with the first of each kind of reason why a row does not count."""
+    sentences = [
+        f"calibration needs one property of {LEAST_GLASSES} different glasses, "
+        f"but the table has {count}",
+        *glasses.unusable[:1],
+    ]
+    for name, values in glasses.values.items():
+        misprints = np.flatnonzero(np.isfinite(values) & np.isnan(to_fit[name]))
+        if len(misprints):
+            row = int(misprints[0])
+            sentences.append(
+                f"{glasses.table.where(row)} does not count, as {glasses.headings[name]} is "
+                f"{values[row] / predicted[name][row]:.3g} times what such a glass has"
+            )
+    return InputError("; ".join(sentences))
 
 
 def _check_unit(heading: str, name: str, values: Floats, predicted: Floats) -> None:
@@ -158,24 +174,26 @@ def _check_unit(heading: str, name: str, values: Floats, predicted: Floats) -> N
 
 
 def _without_misprints(name: str, values: Floats, predicted: Floats) -> Floats:
-    gross = np.abs(np.log(values / predicted)) > np.log(_MISPRINT_FACTOR)
-    return values if name == "poisson" else np.where(gross, np.nan, values)
+    if name == "poisson":
+        return values  # It has no unit to get wrong, and its bounds have been checked.
+    ratio = values / predicted
+    is_misprint = (ratio > _MISPRINT_FACTOR) | (ratio < 1 / _MISPRINT_FACTOR)
+    return np.where(is_misprint, np.nan, values)
 
 
-def _suspects(
-    table: CompositionTable, rows: np.ndarray, measured: dict[str, Floats], after: dict[str, Floats]
-) -> list[dict[str, Any]]:
+def _suspects(glasses: MeasuredGlasses, after: dict[str, Floats]) -> list[dict[str, Any]]:
     """The measurements that the other glasses explain worst, worst first."""
     found = []
-    for name, values in measured.items():
-        stds = np.abs(values - after[name]) / after[f"{name}_std"]
-        found += [(stds[row], name, row) for row in np.flatnonzero(stds > _SUSPECT_STDS)]
+    for name, values in glasses.values.items():
+        stds_off = np.abs(values - after[name]) / after[f"{name}_std"]
+        for row in np.flatnonzero(stds_off > _SUSPECT_STDS).tolist():
+            found.append((stds_off[row], name, row))
     return [
         {
-            "row": table.where(rows[row]),
+            "row": glasses.table.where(row),
             "property": name,
-            "measured": float(measured[name][row]),
+            "measured": float(glasses.values[name][row]),
             "expected": float(after[name][row]),
         }
-        for _, name, row in sorted(found, reverse=True)[:_MOST_LISTED]
+        for _, name, row in sorted(found, reverse=True)[:_MOST_SUSPECTS]
     ]

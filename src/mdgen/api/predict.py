@@ -1,5 +1,6 @@
 """Predict the properties of one glass, or of a table of them."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -12,12 +13,17 @@ from mdgen.files import check_target, user_path
 from mdgen.models.model import Model
 from mdgen.models.predictor import Predictor
 from mdgen.spreadsheets.cells import holds_number
-from mdgen.spreadsheets.headings import WT, stated_bases
+from mdgen.spreadsheets.composition_table import CompositionTable
+from mdgen.spreadsheets.labels import WT, stated_bases
 from mdgen.spreadsheets.records import unused_name
-from mdgen.spreadsheets.sheets import EXCEL_SUFFIXES, TEXT_SUFFIXES, check_suffix, write_table
-from mdgen.spreadsheets.table import CompositionTable, read_compositions
+from mdgen.spreadsheets.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
+from mdgen.spreadsheets.table import read_compositions
+from mdgen.spreadsheets.writing import check_suffix, write_table
 
-_TABLE_SUFFIXES = (*TEXT_SUFFIXES, *EXCEL_SUFFIXES, ".xls", ".ods")
+_TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES)
+#: Dropping this much of a glass can move its density by about 1%, which is the uncertainty of the
+#: best predictions. A glass that loses more is reported as out of range.
+MOST_HARMLESS_LOSS_PERCENT = 1
 _DECIMALS = 4
 
 
@@ -32,16 +38,20 @@ class Predictions:
     others
         The names of those that are not the composition.
     results
-        ``composition`` in mol% or atomic %, the predictions, and ``ignored`` if it was asked for.
+        ``composition`` in mol% or atomic %, the predictions, ``ignored`` if it was asked for, and
+        ``error`` if some rows cannot be used.
+    errors
+        The place and cause of each of those rows.
     single
-        One composition was given, and not a list or table.
+        Whether one composition was given, and not a list or table.
     positions
-        Of each glass among the rows of the DataFrame that it came from.
+        The place of each glass among the rows of the DataFrame that it came from.
     """
 
     given: dict[str, list[Any]]
     others: list[str]
     results: dict[str, Any]
+    errors: list[str]
     single: bool
     positions: list[int] | None
 
@@ -55,6 +65,7 @@ def predict(
     compositions: Any,
     *,
     wt: bool = False,
+    mol: bool = False,
     model: str | Path | Model | None = None,
     ignore_below: float = 0,
     normalise: bool = False,
@@ -70,9 +81,9 @@ def predict(
     Parameters
     ----------
     compositions
-        ``"70SiO2-20Na2O-10CaO"``, ``"Ge30As13Se57"`` or a mapping; a list of them; a CSV, TSV or
-        Excel file; or a DataFrame.
-    wt, ignore_below, normalise, sheet
+        ``"70SiO2-20Na2O-10CaO"``, ``"Ge30As13Se57"`` or a mapping; a list of them; a CSV, TSV,
+        Excel or OpenDocument file; or a DataFrame.
+    wt, mol, ignore_below, normalise, sheet
         As for `read_compositions`.
     model
         ``calibrated`` (the default for oxides), ``md``, ``gbm-lasso``, a model's file, a campaign's
@@ -89,11 +100,13 @@ def predict(
     -------
     dict or pandas.DataFrame
         A dict for one composition, with None where a model has no uncertainty. Otherwise a row
-        for each glass, the table's own columns first.
+        for each glass, the table's own columns first. If some rows of a table cannot be used,
+        their predictions are NaN, and a column ``error`` gives the cause.
     """
     found = predict_columns(
         compositions,
         wt=wt,
+        mol=mol,
         ignore_below=ignore_below,
         normalise=normalise,
         sheet=sheet,
@@ -103,6 +116,8 @@ def predict(
     )
     if found.single:
         return as_rows(found.columns)[0]
+    if found.errors:
+        logging.getLogger("mdgen").warning("%s", errors_summary(found))
     import pandas as pd
 
     frame = pd.DataFrame(found.columns)
@@ -115,6 +130,7 @@ def predict_columns(
     compositions: Any,
     *,
     wt: bool,
+    mol: bool,
     ignore_below: float,
     normalise: bool,
     sheet: str | None,
@@ -123,10 +139,9 @@ def predict_columns(
     force: bool,
 ) -> Predictions:
     """`predict` without pandas, whose import would take most of a command's time."""
-    if getattr(compositions, "ndim", 0) == 1 and hasattr(compositions, "to_dict"):
-        amounts = compositions.to_dict()  # a Series: of written glasses, or a DataFrame's row
-        compositions = amounts if all(map(holds_number, compositions.dropna())) else compositions
+    compositions = _series_as_one_glass(compositions)
     is_file = names_a_file(compositions)
+    is_table = is_file or hasattr(compositions, "columns")
     single = not is_file and isinstance(compositions, str | Mapping)
     if out is not None:
         check_suffix(user_path(out))
@@ -135,26 +150,41 @@ def predict_columns(
     table = read_compositions(
         [compositions] if single else compositions,
         wt=wt,
+        mol=mol,
         known=predictor.components,
         ignore_below=ignore_below,
         normalise=normalise,
         sheet=sheet,
         elements=None,
+        strict=not is_table,
     )
-    results: dict[str, Any] = {"composition": table.labels(), **predictor.predict(table)}
+    table = table.with_errors(predictor.refusals(table), strict=not is_table)
+    results: dict[str, Any] = {"composition": table.labels(), **_predict_rows(predictor, table)}
     if ignore_below:
         results["ignored"] = table.ignored
-    names = _passed_names(table, results) if is_file or hasattr(compositions, "columns") else {}
+    if table.errors:
+        results["error"] = [table.errors.get(row, "") for row in range(len(table))]
+    names = _names_in_result(table, results) if is_table else {}
     found = Predictions(
         given={new: table.columns[old] for old, new in names.items()},
         others=[names[name] for name in table.other_columns],
         results=results,
+        errors=table.error_lines(),
         single=single,
         positions=table.positions,
     )
     if out is not None:
         write_table(user_path(out), rounded(found.columns))
     return found
+
+
+def errors_summary(found: Predictions) -> str:
+    """One message on the rows that could not be used."""
+    rows = len(found.results["composition"])
+    return (
+        f"{len(found.errors):,} of {rows:,} rows could not be used, and the column 'error' says "
+        f"why. The first is {found.errors[0]}"
+    )
 
 
 def names_a_file(argument: Any) -> bool:
@@ -167,6 +197,7 @@ def names_a_file(argument: Any) -> bool:
 def as_rows(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
     """A dict for each row, with None for NaN."""
     lists = [each.tolist() if isinstance(each, np.ndarray) else each for each in columns.values()]
+    # Only NaN differs from itself.
     lists = [[None if cell != cell else cell for cell in each] for each in lists]
     return [dict(zip(columns, row, strict=True)) for row in zip(*lists, strict=True)]
 
@@ -174,26 +205,51 @@ def as_rows(columns: Mapping[str, Any]) -> list[dict[str, Any]]:
 def rounded(columns: Mapping[str, Any], keep: Iterable[str] = ()) -> dict[str, Any]:
     """Predictions to four decimals, which is more than they are good for."""
     kept = set(keep)
-    return {
-        name: values.round(_DECIMALS)
-        if isinstance(values, np.ndarray) and values.dtype.kind == "f" and name not in kept
-        else values
-        for name, values in columns.items()
-    }
+    result = dict(columns)
+    for name, values in columns.items():
+        if isinstance(values, np.ndarray) and values.dtype.kind == "f" and name not in kept:
+            result[name] = values.round(_DECIMALS)
+    return result
 
 
-def _passed_names(table: CompositionTable, results: Mapping[str, Any]) -> dict[str, str]:
-    """The name in the result of each of the table's columns."""
+def _series_as_one_glass(compositions: Any) -> Any:
+    """Turn a pandas Series of amounts, such as a DataFrame's row, into a mapping."""
+    is_series = getattr(compositions, "ndim", 0) == 1 and hasattr(compositions, "to_dict")
+    if is_series and all(map(holds_number, compositions.dropna())):
+        return compositions.to_dict()
+    return compositions
+
+
+def _predict_rows(predictor: Predictor, table: CompositionTable) -> dict[str, np.ndarray]:
+    """The predictions for every row of the table. They are empty where a row has an error."""
+    rows = table.usable_rows()
+    lost_little = table.ignored_percent <= MOST_HARMLESS_LOSS_PERCENT
+    columns = {}
+    for name, values in predictor.predict(table.usable()).items():
+        empty = {"f": np.nan, "b": False}.get(values.dtype.kind, "")
+        column = np.full(len(table), empty, dtype=values.dtype)
+        column[rows] = values
+        if name.endswith("in_training_range"):
+            column &= lost_little
+        columns[name] = column
+    return columns
+
+
+def _names_in_result(table: CompositionTable, results: Mapping[str, Any]) -> dict[str, str]:
+    """The name that each of the table's own columns has in the result."""
     names: dict[str, str] = {}
-    by_weight = table.by_weight.all()
+    all_by_weight = table.by_weight[table.usable_rows()].all()
     for name, cells in table.columns.items():
-        new = name
-        # A title or --wt is not passed on, and the result must not read as mol%.
-        if by_weight and name not in table.other_columns and not stated_bases(name):
-            new = f"{name} ({WT})"
+        holds_amounts = name not in table.other_columns
+        if holds_amounts and all_by_weight and not stated_bases(name):
+            # The title or option that said wt% is not passed on, so the heading must say it.
+            wanted = f"{name} ({WT})"
+        elif holds_amounts and name == "composition" and cells == results[name]:
+            continue  # The result has the very same column.
         elif name in results:
-            if name == "composition" and name not in table.other_columns and cells == results[name]:
-                continue
-            new = f"{name}_given"
-        names[name] = name if new == name else unused_name(new, {*table.columns, *names.values()})
+            wanted = f"{name}_given"
+        else:
+            names[name] = name
+            continue
+        names[name] = unused_name(wanted, {*table.columns, *names.values()})
     return names

@@ -25,7 +25,7 @@ from mdgen.models.screening import (
     search_grid,
     take,
 )
-from mdgen.spreadsheets.sheets import write_table
+from mdgen.spreadsheets.writing import write_table
 
 if TYPE_CHECKING:
     import pandas as pd

@@ -24,6 +24,7 @@ def train_speciation(
     *,
     method: str = "combined",
     wt: bool = False,
+    mol: bool = False,
     normalise: bool = False,
     ignore_below: float = 0,
     sheet: str | None = None,
@@ -39,7 +40,7 @@ def train_speciation(
         as docs/speciation.md describes.
     method
         ``combined``, ``concatenated``, ``mlp`` or ``statmech``.
-    wt, normalise, ignore_below, sheet
+    wt, mol, normalise, ignore_below, sheet
         For a table, as in `read_compositions`.
     force
         Replace `out` if it exists.
@@ -61,14 +62,14 @@ def train_speciation(
     if path and path.suffix.lower() in (".h5", ".hdf5"):
         from mdgen.models.speciation.simulated import simulated_glasses
 
-        if wt or normalise or ignore_below or sheet:
+        if wt or mol or normalise or ignore_below or sheet:
             raise InputError(f"{path} is a dataset; the options for tables do not apply to it")
         glasses, left_out = simulated_glasses(path)
     else:
         from mdgen.models.speciation.tables import read_measured
 
         glasses, left_out = read_measured(
-            source, wt=wt, normalise=normalise, ignore_below=ignore_below, sheet=sheet
+            source, wt=wt, mol=mol, normalise=normalise, ignore_below=ignore_below, sheet=sheet
         )
     if (distinct := len(np.unique(glasses.groups("random")))) < FEWEST_COMPOSITIONS:
         why = f"; left out: {'; '.join(left_out[:3])}" if left_out else ""

@@ -18,8 +18,9 @@ from mdgen.models.md.process_model import ProcessModel
 from mdgen.models.model import load_model
 from mdgen.models.screen_request import named_oxides
 from mdgen.properties import SIMULATED
-from mdgen.spreadsheets.sheets import check_suffix, write_table
-from mdgen.spreadsheets.table import CompositionTable, read_compositions
+from mdgen.spreadsheets.composition_table import CompositionTable
+from mdgen.spreadsheets.table import read_compositions
+from mdgen.spreadsheets.writing import check_suffix, write_table
 from mdgen.units import Floats
 
 MAX_SUGGESTIONS = 500
@@ -34,6 +35,7 @@ def suggest(
     max_oxides: int | None = None,
     among: Any = None,
     wt: bool = False,
+    mol: bool = False,
     ignore_below: float = 0,
     sheet: str | None = None,
     seed: int = 0,
@@ -56,7 +58,7 @@ def suggest(
         The region's least host, in mol%; by default the least that the model was trained on.
     max_oxides
         The most oxides in one glass, the host included; by default 6.
-    among, wt, ignore_below, sheet
+    among, wt, mol, ignore_below, sheet
         In place of those three: compositions for `read_compositions`, which are both the region
         and the candidates. Of more than 2,000, a seeded sample is used.
     out, force
@@ -83,10 +85,10 @@ def suggest(
     if not isinstance(process, ProcessModel):
         raise InputError(f"{model} is no Gaussian process of MD: use md, or a campaign's md.npz")
     if among is None:
-        if wt or ignore_below or sheet is not None:
+        if wt or mol or ignore_below or sheet is not None:
             raise InputError(
-                f"{option('wt')}, {option('ignore_below')} and {option('sheet')} "
-                f"are for the table of {option('among')}"
+                f"{option('wt')}, {option('mol')}, {option('ignore_below')} and "
+                f"{option('sheet')} are for the table of {option('among')}"
             )
         region = active_learning.sample_region(
             process.training_fractions,
@@ -99,9 +101,17 @@ def suggest(
         raise InputError("give the region either as a table or by its oxides and bounds, not both")
     else:
         table = read_compositions(
-            among, wt=wt, known=process.oxides, ignore_below=ignore_below, sheet=sheet
+            among,
+            wt=wt,
+            mol=mol,
+            known=process.oxides,
+            ignore_below=ignore_below,
+            sheet=sheet,
+            strict=False,
         )
-        region, ignored = _listed(process, table, seed)
+        for line in table.error_lines():
+            logging.getLogger(__name__).warning("Left out: %s", line)
+        region, ignored = _listed(process, table.usable(), seed)
 
     done = np.vstack([process.training_fractions, *_simulated(model, process.oxides)])
     everywhere = np.ones(len(region), dtype=bool)

@@ -57,7 +57,10 @@ class TableFile(Section):
     """A CSV, TSV or Excel file of glasses."""
 
     file: str = Field(description="Its path, which may also stand alone")
-    wt: bool = Field(False, description="The amounts are by weight, and the table does not say so")
+    basis: Literal["wt%", "mol%"] | None = Field(
+        None, description="Of the amounts; needed unless the table says it"
+    )
+    wt: bool = Field(False, description="The same as basis: wt%")
     ignore_below_percent: float = Field(
         0, ge=0, le=100, description="Drop every component that is below this amount"
     )
@@ -67,6 +70,11 @@ class TableFile(Section):
     @classmethod
     def _path_alone(cls, data: Any) -> Any:
         return {"file": data} if isinstance(data, str) else data
+
+    @field_validator("basis", mode="before")
+    @classmethod
+    def _percent_sign_is_optional(cls, basis: Any) -> Any:
+        return basis.lower().rstrip(" %") + "%" if isinstance(basis, str) else basis
 
 
 class GlassSet(Section):

@@ -19,7 +19,7 @@ from mdgen.schema import StrictModel
 from mdgen.simulate.protocol import Protocol, load_protocol
 
 if TYPE_CHECKING:
-    from mdgen.spreadsheets.table import CompositionTable
+    from mdgen.spreadsheets.composition_table import CompositionTable
 
 
 class Campaign(StrictModel):
@@ -130,7 +130,8 @@ def _read_tables(
         with naming(f"{split}.tables.{index}"), options_spelled(_as_config_key):
             table = read_compositions(
                 folder / user_path(spec.file),
-                wt=spec.wt,
+                wt=spec.wt or spec.basis == "wt%",
+                mol=spec.basis == "mol%",
                 known=list(potential.species_of_oxide),
                 ignore_below=spec.ignore_below_percent,
                 sheet=spec.sheet,
@@ -140,7 +141,9 @@ def _read_tables(
 
 
 def _as_config_key(name: str, value: object) -> str:
-    """An argument of `read_compositions` as a config file has it, such as ``wt: true``."""
+    """An argument of `read_compositions` as a config file has it, such as ``basis: wt%``."""
+    if name in ("wt", "mol"):
+        return f"basis: {name}%"
     key = "ignore_below_percent" if name == "ignore_below" else name
     return f"{key}:" if value is None else f"{key}: {str(value).lower()}"
 

@@ -16,7 +16,7 @@ from mdgen.forcefield.potential import Potential
 from mdgen.runs.traces import has_traces
 
 if TYPE_CHECKING:
-    from mdgen.spreadsheets.table import CompositionTable
+    from mdgen.spreadsheets.composition_table import CompositionTable
 
 #: The tables that a config names, read, by split.
 Tables = Mapping[str, Sequence["CompositionTable"]]

@@ -7,6 +7,7 @@ _FLAGS = {
     "minimum": "--min",
     "maximum": "--max",
     "runs": "--run",
+    "columns": "--column",
     "cutoffs_A": "--cutoff",
     "r_max_A": "--r-max",
     "cell_A": "--cell",

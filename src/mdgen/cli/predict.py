@@ -3,14 +3,15 @@
 import math
 import sys
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Exit, Option
 
 from mdgen.cli.printing import (
     AsJson,
     Force,
     IgnoreBelow,
+    Mol,
     Normalise,
     SheetName,
     Wt,
@@ -19,16 +20,20 @@ from mdgen.cli.printing import (
 )
 from mdgen.errors import InputError
 
+if TYPE_CHECKING:
+    from mdgen.api.predict import Predictions
+
 
 def predict(
     glasses: Annotated[
         list[str],
         Argument(
             metavar="COMPOSITION...|TABLE",
-            help="Like 70SiO2-20Na2O-10CaO (mol%) or Ge30As13Se57, or a CSV, TSV or Excel file.",
+            help="Like 70SiO2-20Na2O-10CaO (mol%) or Ge30As13Se57, or a table's file.",
         ),
     ],
     wt: Wt = False,
+    mol: Mol = False,
     model: Annotated[
         str | None,
         Option(metavar="NAME|FILE", help="calibrated (the default), md, gbm-lasso or your own."),
@@ -52,7 +57,7 @@ def predict(
     as_json: AsJson = False,
 ) -> None:
     """Predict density and elastic moduli from compositions, without MD."""
-    from mdgen.api.predict import as_rows, names_a_file, predict_columns
+    from mdgen.api.predict import as_rows, errors_summary, names_a_file, predict_columns
     from mdgen.models.predictor import Predictor
 
     if len(glasses) > 1 and any(map(names_a_file, glasses)):
@@ -60,6 +65,7 @@ def predict(
     found = predict_columns(
         glasses if len(glasses) > 1 else glasses[0],
         wt=wt,
+        mol=mol,
         ignore_below=ignore_below,
         normalise=normalise,
         sheet=sheet,
@@ -68,40 +74,56 @@ def predict(
         force=force,
     )
     if as_json or not out:
-        shown = {name: found.given[name] for name in found.others} | _for_people(found.results)
-        rows = as_rows(found.columns if as_json else shown)
+        own_columns = {name: found.given[name] for name in found.others}
+        columns = found.columns if as_json else own_columns | _for_people(found.results)
+        rows = as_rows(columns)
         print_result(rows[0] if found.single else rows, as_json)
     if out and any(found.results.get("ignored", ())):
         print("Traces were dropped; the column 'ignored' lists them.", file=sys.stderr)
     if out:
         print(f"Wrote {out}", file=sys.stderr)
-    for name, what in (
-        ("in_training_range", "model"),
-        ("structure_in_training_range", "structure model"),
-    ):
-        if name in found.results and (count := (~found.results[name]).sum()):
-            which = "" if found.single else f": {count:,} of {len(found.results[name]):,} glasses"
-            print(
-                f"Outside the {what}'s training range{which}. Expect larger errors.",
-                file=sys.stderr,
-            )
+    _warn_of_range(found, "in_training_range", "model")
+    _warn_of_range(found, "structure_in_training_range", "structure model")
+    if found.errors:
+        print(f"error: {errors_summary(found)}", file=sys.stderr)
+        raise Exit(1)
+
+
+def _warn_of_range(found: Predictions, column: str, model: str) -> None:
+    if column not in found.results:
+        return
+    inside = found.results[column]
+    predicted = len(inside) - len(found.errors)
+    outside = predicted - inside.sum()
+    if outside:
+        which = "" if found.single else f": {outside:,} of {predicted:,} glasses"
+        print(
+            f"Outside the {model}'s training range{which}. Expect larger errors.", file=sys.stderr
+        )
 
 
 def _for_people(results: dict[str, Any]) -> dict[str, Any]:
-    """Uncertainties join their values, and a class its range, as ``high (above 513 K)``."""
+    """Join each uncertainty to its value, and each class to its range: ``high (above 513 K)``."""
     columns = dict(results)
-    for name, unit in (("tg", "_K"), ("expansion", "_ppm_K"), ("index", "")):
-        if f"{name}_class" in columns:
-            ends = [columns.pop(f"{name}_{end}{unit}") for end in ("from", "to")]
-            shown_unit = unit.replace("_", " ", 1).replace("_", "/")
-            columns[f"{name}_class"] = [
-                f"{label} ({_span(low, high)}{shown_unit})"
-                for label, low, high in zip(columns[f"{name}_class"], *ends, strict=True)
-            ]
+    for name, ending, unit in (
+        ("tg", "_K", " K"),
+        ("expansion", "_ppm_K", " ppm/K"),
+        ("index", "", ""),
+    ):
+        if f"{name}_class" not in columns:
+            continue
+        lows = columns.pop(f"{name}_from{ending}")
+        highs = columns.pop(f"{name}_to{ending}")
+        columns[f"{name}_class"] = [
+            f"{label} ({_span(low, high)}{unit})" if label else "-"
+            for label, low, high in zip(columns[f"{name}_class"], lows, highs, strict=True)
+        ]
     return readable(columns)
 
 
 def _span(low: float, high: float) -> str:
     if math.isnan(low):
         return f"below {high:.3g}"
-    return f"above {low:.3g}" if math.isnan(high) else f"{low:.3g} to {high:.3g}"
+    if math.isnan(high):
+        return f"above {low:.3g}"
+    return f"{low:.3g} to {high:.3g}"

@@ -12,16 +12,22 @@ from typing import Annotated, Any
 
 import typer
 
+from mdgen.errors import InputError
 from mdgen.properties import PROPERTIES
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Force = Annotated[bool, typer.Option("--force", help="Replace files that exist.")]
 Wt = Annotated[bool, typer.Option("--wt", help="The amounts are wt%.")]
+Mol = Annotated[bool, typer.Option("--mol", help="The amounts are mol%, or atomic % of elements.")]
 IgnoreBelow = Annotated[
     float,
     typer.Option(metavar="PCT", help="Drop unknown components under this %, and list them."),
 ]
-Normalise = Annotated[bool, typer.Option("--normalise", help="Scale any total to 100.")]
+Normalise = Annotated[bool, typer.Option("--normalise", help="Scale each total to 100.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(metavar="PROPERTY=HEADING", help="Name the column of a measured property."),
+]
 StructureFormat = Annotated[
     str | None, typer.Option(metavar="NAME", help="ASE's name for the format, like lammps-data.")
 ]
@@ -29,7 +35,7 @@ Elements = Annotated[
     str | None, typer.Option(metavar="Si,O,...", help="The elements of LAMMPS's types 1, 2, ...")
 ]
 SheetName = Annotated[
-    str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of an Excel file.")
+    str | None, typer.Option("--sheet", metavar="NAME", help="Which sheet of a workbook.")
 ]
 _SECONDS_BETWEEN_LINES = 30.0
 
@@ -37,6 +43,17 @@ _SECONDS_BETWEEN_LINES = 30.0
 def listed_names(text: str | None) -> list[str] | None:
     """The names in an option like ``Si,O``."""
     return None if text is None else text.replace(",", " ").split()
+
+
+def named_columns(options: list[str] | None) -> dict[str, str]:
+    """The heading of each property, from options like ``density=Run 2``."""
+    headings = {}
+    for text in options or []:
+        name, _, heading = text.partition("=")
+        if not heading or name in headings:
+            raise InputError(f"--column {text}: give each property once, as in density=HEADING")
+        headings[name] = heading
+    return headings
 
 
 def print_result(result: Mapping[str, Any] | Sequence[Mapping[str, Any]], as_json: bool) -> None:

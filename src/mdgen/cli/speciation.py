@@ -5,7 +5,16 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from mdgen.cli.printing import AsJson, Force, IgnoreBelow, SheetName, Wt, print_result, progress_bar
+from mdgen.cli.printing import (
+    AsJson,
+    Force,
+    IgnoreBelow,
+    Mol,
+    SheetName,
+    Wt,
+    print_result,
+    progress_bar,
+)
 
 
 def speciation(
@@ -19,6 +28,7 @@ def speciation(
         str, Option(metavar="NAME", help="combined, concatenated, mlp or statmech.")
     ] = "combined",
     wt: Wt = False,
+    mol: Mol = False,
     normalise: Annotated[
         bool, Option("--normalise", help="Scale compositions that do not total 100.")
     ] = False,
@@ -36,6 +46,7 @@ def speciation(
             out,
             method=method,
             wt=wt,
+            mol=mol,
             normalise=normalise,
             ignore_below=ignore_below,
             sheet=sheet,

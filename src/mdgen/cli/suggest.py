@@ -7,7 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from mdgen.cli.printing import AsJson, Force, IgnoreBelow, SheetName, Wt, print_result
+from mdgen.cli.printing import AsJson, Force, IgnoreBelow, Mol, SheetName, Wt, print_result
 
 
 def suggest(
@@ -30,6 +30,7 @@ def suggest(
         Path | None, Option(metavar="TABLE", help="Take the region from these compositions.")
     ] = None,
     wt: Wt = False,
+    mol: Mol = False,
     ignore_below: IgnoreBelow = 0,
     sheet: SheetName = None,
     seed: Annotated[int, Option(metavar="S", help="Of the sample of the region.")] = 0,
@@ -50,6 +51,7 @@ def suggest(
         max_oxides=max_oxides,
         among=among,
         wt=wt,
+        mol=mol,
         ignore_below=ignore_below,
         sheet=sheet,
         seed=seed,

@@ -13,7 +13,7 @@ from mdgen.errors import InputError, option
 from mdgen.extras import import_extra
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.runs.folder import remove_partial
-from mdgen.spreadsheets.sheets import FORMULA_START
+from mdgen.spreadsheets.writing import FORMULA_START
 
 FORMATS = ("csv", "parquet", "extxyz", "lammps")
 _SUFFIXES = {".csv": "csv", ".parquet": "parquet", ".extxyz": "extxyz", ".xyz": "extxyz"}

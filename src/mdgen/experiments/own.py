@@ -1,98 +1,193 @@
-"""Finds the measured properties in a user's table, by their headings, in mdgen's units."""
+"""Reads a user's own table of glasses and their measured properties, in mdgen's units."""
 
-import re
-import unicodedata
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from mdgen.errors import InputError
-from mdgen.properties import PROPERTIES, Conversion
-from mdgen.spreadsheets.table import CompositionTable
+from mdgen.errors import InputError, option
+from mdgen.experiments.measured_headings import property_and_unit, unit_in
+from mdgen.properties import MECHANICAL, PROPERTIES, Conversion
+from mdgen.spreadsheets.basis import OWN_RESULT_COLUMNS
+from mdgen.spreadsheets.composition_table import CompositionTable
+from mdgen.spreadsheets.table import read_compositions
 from mdgen.units import Floats
 
-_SYMBOL = "(?:rho|nu|[ρdeygkbsνvμσ])?"
-_GIVEN = "_given"  # what predict adds to a user's column that has a result's name
-_NO_MEASUREMENT = re.compile(
-    r"±|\+/?-|(?<![a-z])(?:std|stdev|sd|err|errors?|unc\w*|dev\w*|sigma|delta|pred\w*|calc\w*"
-    r"|model\w*|target|theor\w*|sim\w*|md|specific(?! gravity)|melt|liquid)(?![a-z])|δ"
-    r"|(?<![0-9.])(?:[1-9][0-9]{2,3} ?°? ?c|(?:[4-9]|[1-9][0-9])[0-9]{2} ?k)(?![a-z])"  # hot
-)
-_FILLER = re.compile(
-    r"(?<![a-z])(?:measured|meas|experimental|exp|mean|average|avg|in(?!3)|at|rt)(?![a-z])"
-    r"|(?<![0-9])2[0-5] ?°? ?c(?![a-z])"
-)
+#: `predict` adds this to a user's column that has the name of one of its results.
+_GIVEN = "_given"
+_MOST_LISTED = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Measurement:
-    """A column's heading, and its values in g/cm³ or GPa, NaN where there is none."""
+class MeasuredGlasses:
+    """The glasses of a table that have a measurement, and an account of everything else in it.
 
-    heading: str
-    values: Floats
+    Attributes
+    ----------
+    table
+        Those glasses. It gives their compositions, and the row that each came from.
+    values
+        For each property's key, an array of shape (glasses,) in the key's unit. It is NaN where
+        the glass has no measurement.
+    headings
+        For each property's key, the heading of its column.
+    unused_columns
+        The headings of the columns that hold neither the composition nor a property.
+    rows_without_measurement
+        How many further glasses the table has.
+    unusable
+        The place and cause of each row or measurement that was left out as faulty.
+    """
+
+    table: CompositionTable
+    values: dict[str, Floats]
+    headings: dict[str, str]
+    unused_columns: list[str]
+    rows_without_measurement: int
+    unusable: list[str]
 
 
-def read_measurements(table: CompositionTable) -> dict[str, Measurement]:
-    """By property, the columns that hold some. A heading with no unit means g/cm³ or GPa.
+def read_measured_glasses(
+    source: Any,
+    *,
+    properties: Collection[str] = MECHANICAL,
+    columns: Mapping[str, str] | None = None,
+    wt: bool = False,
+    mol: bool = False,
+    known: Collection[str] | None = None,
+    ignore_below: float = 0,
+    normalise: bool = False,
+    sheet: str | None = None,
+) -> MeasuredGlasses:
+    """Read oxide glasses and their measured density, moduli and other properties.
+
+    A faulty row or measurement does not stop the others. It is listed in ``unusable``.
+
+    Parameters
+    ----------
+    source, wt, mol, known, ignore_below, normalise, sheet
+        As for `read_compositions`.
+    properties
+        The keys of the properties to read. Columns of any other are listed as unused.
+    columns
+        Names the column of a property whose heading is not understood, as in
+        ``{"density": "Archimedes, run 2 (kg/m3)"}``. The unit is taken from the heading.
 
     Raises
     ------
     InputError
-        For an unknown unit, two columns of one property, or a value that no solid has.
+        If the table cannot be read, has no measurement, gives one in an unknown unit, or has two
+        columns of one property.
     """
-    found: dict[str, Measurement] = {}
+    named = {_property_key(name, properties): heading for name, heading in (columns or {}).items()}
+    named_headings = {_comparable(heading) for heading in named.values()}
+    table = read_compositions(
+        source,
+        wt=wt,
+        mol=mol,
+        known=known,
+        ignore_below=ignore_below,
+        normalise=normalise,
+        sheet=sheet,
+        other=lambda heading: _comparable(heading) in named_headings,
+        strict=False,
+    )
+    unusable = table.error_lines()
+    table = table.usable()
+
+    values: dict[str, Floats] = {}
+    headings: dict[str, str] = {}
+    for heading, (key, conversion) in _measured_columns(table, properties, named).items():
+        measured, faults = _read_column(table, heading, key, conversion)
+        unusable += faults
+        if np.isnan(measured).all():
+            continue
+        if key in values:
+            choice = option("columns", {PROPERTIES[key].short_names[0]: "HEADING"})
+            raise InputError(
+                f"the columns '{headings[key]}' and '{heading}' both hold {key}: "
+                f"choose one with {choice}, or give repeats a row each"
+            )
+        values[key], headings[key] = measured, heading
+    if not values:
+        raise _no_measurements(table, unusable)
+
+    rows = np.flatnonzero(np.isfinite(list(values.values())).any(axis=0))
+    return MeasuredGlasses(
+        table=table.select(rows.tolist()),
+        values={key: measured[rows] for key, measured in values.items()},
+        headings=headings,
+        unused_columns=[name for name in table.other_columns if name not in headings.values()],
+        rows_without_measurement=len(table) - len(rows),
+        unusable=unusable,
+    )
+
+
+def _property_key(name: str, properties: Collection[str]) -> str:
+    for key in properties:
+        if name.strip().lower() in (key.lower(), *PROPERTIES[key].short_names):
+            return key
+    choices = ", ".join(PROPERTIES[key].short_names[0] for key in properties)
+    raise InputError(f"{option('columns')}: '{name}' is no property; choose from {choices}")
+
+
+def _comparable(heading: str) -> str:
+    return " ".join(heading.lower().split())
+
+
+def _measured_columns(
+    table: CompositionTable, properties: Collection[str], named: Mapping[str, str]
+) -> dict[str, tuple[str, Conversion]]:
+    """For each heading of a measured property, its key and the conversion of its unit."""
+    found = {}
+    for key, wanted in named.items():
+        matches = [name for name in table.other_columns if _comparable(name) == _comparable(wanted)]
+        if not matches:
+            raise InputError(f"there is no column '{wanted}', only {_other_columns(table)}")
+        if matches[0] in found:
+            raise InputError(f"the column '{wanted}' is named for two properties")
+        found[matches[0]] = (key, unit_in(matches[0], PROPERTIES[key]))
+    to_find = [key for key in properties if key not in named]
     for heading in table.other_columns:
-        if _is_predicted(heading, table) or not (meaning := _meaning(heading.removesuffix(_GIVEN))):
+        if heading in found or _is_predicted(heading, table):
             continue
-        name, convert = meaning
-        values = convert(table.numbers(heading))
-        if np.isnan(values).all():
-            continue
-        if name in found:
-            raise InputError(
-                f"the columns '{found[name].heading}' and '{heading}' both hold {name}: "
-                "keep one, or give repeats a row each"
-            )
-        least, most = PROPERTIES[name].bounds
-        for row in np.flatnonzero((values <= least) | (values >= most)).tolist():
-            raise InputError(
-                f"{table.where(row)}: {heading} cannot be {table.columns[heading][row]}; "
-                "leave the cell blank if it was not measured"
-            )
-        found[name] = Measurement(heading, values)
+        if meaning := property_and_unit(heading.removesuffix(_GIVEN), to_find):
+            found[heading] = meaning
     return found
 
 
 def _is_predicted(heading: str, table: CompositionTable) -> bool:
-    """Whether predict, screen or suggest wrote the column, as a mark beside it shows."""
-    name = heading.removesuffix(_GIVEN)
-    marks = (mark + heading.removeprefix(name) for mark in ("in_training_range", "variance_left"))
-    return name in PROPERTIES and any(mark in table.columns for mark in marks)
+    """Whether mdgen wrote the column. One of its other results then stands beside it."""
+    key = heading.removesuffix(_GIVEN)
+    # A result that went through `predict` again has had the same ending added to every column.
+    ending = heading.removeprefix(key)
+    return key in PROPERTIES and any(name + ending in table.columns for name in OWN_RESULT_COLUMNS)
 
 
-def _meaning(heading: str) -> tuple[str, Conversion] | None:
-    """The property, and the conversion to its unit; None for a column of anything else."""
-    text = unicodedata.normalize("NFKC", heading[:200]).lower().replace("é", "e")
-    if _NO_MEASUREMENT.search(text):
-        return None
-    text = _FILLER.sub(" ", text)
-    letters = _letters(text)
-    bare, *brackets = map(_letters, re.split(r"[(\[]", text))
-    for name, known in PROPERTIES.items():
-        pattern, units = known.headings, known.unit.spellings
-        spelled = f"(?:{pattern})|(?=.{{5}}){_SYMBOL}(?=..)(?:{pattern}){_SYMBOL}"
-        for unit in sorted(units, key=len, reverse=True):
-            if letters.endswith(unit) and re.fullmatch(spelled, letters.removesuffix(unit)):
-                return name, units[unit]
-        stated = [units[each] for each in brackets if each and each in units]
-        if stated and known.keywords and re.search(known.keywords, bare):
-            return name, stated[0]
-        if len(bare) > 2 and re.fullmatch(spelled, bare):
-            raise InputError(
-                f"the unit in the heading '{heading}' is unknown: write {known.unit.advice}"
-            )
-    return None
+def _read_column(
+    table: CompositionTable, heading: str, key: str, conversion: Conversion
+) -> tuple[Floats, list[str]]:
+    """A column's values, and a line on each one that is left out because no glass can have it."""
+    faults: dict[int, str] = {}
+    values = conversion(table.numbers(heading, faults))
+    least, most = PROPERTIES[key].bounds
+    for row in np.flatnonzero((values <= least) | (values >= most)).tolist():
+        cell = table.columns[heading][row]
+        faults[row] = f"{heading} cannot be {cell}; leave the cell blank if it was not measured"
+        values[row] = np.nan
+    return values, [f"{table.where(row)}: {cause}" for row, cause in sorted(faults.items())]
 
 
-def _letters(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text)
+def _other_columns(table: CompositionTable) -> str:
+    return ", ".join(f"'{name}'" for name in table.other_columns[:_MOST_LISTED]) or "none"
+
+
+def _no_measurements(table: CompositionTable, unusable: list[str]) -> InputError:
+    naming = option("columns", {"density": "HEADING"})
+    message = (
+        "no column holds measurements: head them like 'Density (g/cm3)', 'E (GPa)', 'G (GPa)', "
+        f"'K (GPa)' or 'Poisson ratio', or name one with {naming}"
+        f". The other columns are: {_other_columns(table)}"
+    )
+    return InputError(f"{message}. Left out: {unusable[0]}" if unusable else message)

@@ -12,7 +12,7 @@ from mdgen.chemistry.elements import CHALCOGENS
 from mdgen.errors import InputError, option
 from mdgen.models.model import SHIPPED, Model, load_model
 from mdgen.models.screening import possible_predictions
-from mdgen.spreadsheets.table import CompositionTable
+from mdgen.spreadsheets.composition_table import CompositionTable
 
 DEFAULT_MODEL = "calibrated"
 
@@ -34,21 +34,26 @@ class Predictor:
             return self._moduli.oxides
         return [oxide for oxide in self._moduli.oxides if oxide in self._speciation.oxides]
 
-    def predict(self, table: CompositionTable) -> dict[str, np.ndarray]:
-        """A column for each predicted quantity."""
+    def refusals(self, table: CompositionTable) -> dict[int, str]:
+        """Why each glass that the models cannot describe is refused, by its row."""
         if table.elements:
-            _require_one_of(sorted(CHALCOGENS), table, "so it is no chalcogenide")
+            return _without_any(sorted(CHALCOGENS), table, "so it is no chalcogenide")
+        if not self._speciation:
+            return {}
+        from mdgen.models.speciation.species import FORMERS
+
+        consequence = f"so it has no network for {option('structure')} to describe"
+        return _without_any(FORMERS, table, consequence)
+
+    def predict(self, table: CompositionTable) -> dict[str, np.ndarray]:
+        """A column for each predicted quantity. The table must hold none of the `refusals`."""
+        if table.elements:
             band = {} if self.band is None else {"band": self.band}
             return self._chalcogenides.predict_many(table.components, table.fractions, **band)
         columns = possible_predictions(self._moduli, table.components, table.fractions)
         return columns | self._units(table) if self._speciation else columns
 
     def _units(self, table: CompositionTable) -> dict[str, np.ndarray]:
-        from mdgen.models.speciation.species import FORMERS
-
-        _require_one_of(
-            FORMERS, table, f"so it has no network for {option('structure')} to describe"
-        )
         columns = self._speciation.predict_many(table.components, table.fractions)
         inside = columns.pop("in_training_range")
         # The units of a former that no glass has are all 0 or NaN.
@@ -91,7 +96,9 @@ def _former_of(unit: str) -> str:
     return unit.partition("_")[0].rstrip("0123456789")
 
 
-def _require_one_of(needed: Collection[str], table: CompositionTable, consequence: str) -> None:
+def _without_any(
+    needed: Collection[str], table: CompositionTable, consequence: str
+) -> dict[int, str]:
     has_one = table.fractions[:, [name in needed for name in table.components]].any(axis=1)
-    for row in np.flatnonzero(~has_one)[:1]:
-        raise InputError(f"{table.where(row)} has none of {', '.join(needed)}, {consequence}")
+    cause = f"it has none of {', '.join(needed)}, {consequence}"
+    return dict.fromkeys(np.flatnonzero(~has_one).tolist(), cause)

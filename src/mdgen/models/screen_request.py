@@ -11,7 +11,8 @@ from mdgen.errors import InputError, option
 from mdgen.models.screening import SPECIFIC_MODULUS
 from mdgen.properties import PROPERTIES
 from mdgen.spreadsheets.cells import read_number
-from mdgen.spreadsheets.headings import MOL, component, stated_bases
+from mdgen.spreadsheets.headings import component
+from mdgen.spreadsheets.labels import MOL, stated_bases
 
 MAX_GLASSES = 50_000_000
 DEFAULT_MIN_HOST = 65.0

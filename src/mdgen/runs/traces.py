@@ -9,7 +9,7 @@ import numpy as np
 from mdgen.chemistry.oxides import parse_oxide
 
 if TYPE_CHECKING:
-    from mdgen.spreadsheets.table import CompositionTable
+    from mdgen.spreadsheets.composition_table import CompositionTable
 
 _TRACE_FRACTION = 0.005
 

@@ -1,130 +1,198 @@
-"""Decides whether amounts are wt% or mol%, from all that a table says about it."""
+"""Decides whether a table's amounts are wt% or mol%. It never guesses."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from mdgen.errors import InputError, option
-from mdgen.spreadsheets.headings import (
+from mdgen.spreadsheets.cells import holds_number
+from mdgen.spreadsheets.labels import (
     ATOMIC,
     MOL,
     UNKNOWN_UNIT,
     WT,
-    speaks_of_weight,
+    closing_bases,
+    general_bases,
     stated_bases,
     unit_bases,
 )
 from mdgen.spreadsheets.records import TableRecords
 
+#: The unit in such a heading is that of the amounts, as in ``Total (wt%)`` or ``Sample (wt%)``.
 _ABOUT_THE_GLASS = re.compile(r"(?i)total|sum|compos|oxide|compon|recipe|sample|glass|formula")
-_ENDS_IN_A_UNIT = re.compile(r"[(\[][a-zA-Z. ]+%[)\]]$")
-Statement = tuple[str, Any]
+#: predict, screen and suggest write one of these columns, and mol% unless a heading says otherwise.
+OWN_RESULT_COLUMNS = ("in_training_range", "variance_left")
+
+
+class Statement(NamedTuple):
+    """A place that says wt% or mol%.
+
+    One that is not `decisive` may be about only a part of the amounts. It cannot settle their
+    basis, but it must not contradict it either.
+    """
+
+    basis: str
+    place: str
+    decisive: bool = True
+
+
+def chosen_basis(wt: bool, mol: bool) -> str | None:
+    """The basis that the user's options name, if they name one."""
+    if wt and mol:
+        raise InputError(f"give either {_either_option()}, not both")
+    if wt:
+        return WT
+    return MOL if mol else None
 
 
 def rows_by_weight(
-    records: TableRecords,
-    *,
-    wt: bool,
-    elements: bool,
-    titles: list[Statement],
-    hints: list[Statement],
-    row_name: Callable[[int], str],
+    records: TableRecords, chosen: str | None, errors: dict[int, str]
 ) -> NDArray[np.bool_]:
     """For each glass, whether its amounts are by weight.
 
-    Parameters
-    ----------
-    wt
-        What the user said.
-    titles
-        The place and text of further statements on the whole table, such as the sheet's name.
-    hints
-        Texts that may or may not be about the amounts. If one says wt% and nothing settles the
-        question, it is an error.
+    `chosen` is the basis that the user gave. A row whose own basis is missing or contradictory
+    gets an entry in `errors`.
+
+    Raises
+    ------
+    InputError
+        If the table contradicts itself or the user, or if a file does not state its basis.
     """
-    claims: dict[str, str] = {WT: option("wt", True)} if wt else {}
+    statements = (
+        [Statement(chosen, option("wt", True) if chosen == WT else option("mol", True))]
+        if chosen
+        else []
+    )
+    statements += _about_the_table(records)
+    if contradiction := _contradiction(statements):
+        raise InputError(contradiction)
+    by_row: dict[int, list[Statement]] = {}
+    for row, statement in _about_single_rows(records):
+        by_row.setdefault(row, []).append(statement)
+
+    table_basis = _settled(statements)
+    if table_basis is None and _is_molar_by_default(records, statements, by_row):
+        default = MOL
+    else:
+        default = table_basis or ""
+    bases = np.full(len(records.indices), default, dtype=object)
+    for row, own in by_row.items():
+        if contradiction := _contradiction(statements + own):
+            errors.setdefault(row, contradiction)
+        bases[row] = _settled(own) or table_basis or ""
+
+    unstated = np.flatnonzero(bases == "")
+    if len(unstated) == len(bases):
+        molar = "atomic % or mol%" if records.elements else "mol%"
+        raise InputError(
+            f"it does not say whether its amounts are wt% or {molar}: add {_either_option()}"
+        )
+    for row in unstated.tolist():
+        errors.setdefault(row, "unlike other rows, it does not say whether it is wt% or mol%")
+    return bases == WT
+
+
+def _either_option() -> str:
+    return f"{option('wt', True)} or {option('mol', True)}"
+
+
+def _settled(statements: list[Statement]) -> str | None:
+    return next((each.basis for each in statements if each.decisive), None)
+
+
+def _contradiction(statements: list[Statement]) -> str | None:
+    places: dict[str, str] = {}
+    for statement in statements:
+        places.setdefault(statement.basis, statement.place)
+    if len(places) < 2:
+        return None
+    if places[WT] == places[MOL]:
+        return f"{places[WT]} says both wt% and mol%"
+    return f"{places[WT]} says wt%, but {places[MOL]} says mol%"
+
+
+def _is_molar_by_default(
+    records: TableRecords, statements: list[Statement], by_row: dict[int, list[Statement]]
+) -> bool:
+    """Whether amounts that nothing labels are mol%, as in Python and in mdgen's own results."""
+    if records.is_list:
+        return True
+    if records.is_file and not any(name in records.columns for name in OWN_RESULT_COLUMNS):
+        return False
+    everything = statements + [each for own in by_row.values() for each in own]
+    says_weight = any(each.basis == WT for each in everything)
+    has_unknown_unit = any(UNKNOWN_UNIT in part.bases for part in records.parts.values())
+    return not says_weight and not has_unknown_unit
+
+
+def _about_the_table(records: TableRecords) -> Iterator[Statement]:
+    """What the headings, titles and notes say."""
+    parts = list(records.parts.values())
+    labelled = [bool(part.bases - {UNKNOWN_UNIT}) for part in parts]
+    # A unit on the first oxide stands for all. One on a dopant alone may be only the dopant's.
+    covers_all = any(labelled[:1]) or 2 * sum(labelled) >= len(parts)
     for name, part in records.parts.items():
-        for basis in part.bases - ({UNKNOWN_UNIT} if wt else set()):
-            if basis not in (WT, MOL) and not (elements and basis == ATOMIC):
-                raise InputError(f"the column '{name}' is in {basis}: give it in mol% or wt%")
-            claims.setdefault(WT if basis == WT else MOL, f"the column '{name}'")
-    about_the_glass = [
-        (f"the column '{name}'", name)
-        for name in records.columns
-        if name == records.written or (records.parts and _labels_all(name))
-    ]
-    for place, text in (
-        [] if records.twins and records.parts else [*about_the_glass, *records.notes, *titles]
-    ):
-        for basis in _molar_or_weight(stated_bases(text), elements):
-            claims.setdefault(basis, place)
-    _refuse_both(claims)
+        for unit in sorted(part.bases - {UNKNOWN_UNIT}):
+            if not _molar_or_weight({unit}, records.elements):
+                raise InputError(f"the column '{name}' is in {unit}: give it in mol% or wt%")
+        for basis in _molar_or_weight(part.bases, records.elements):
+            yield Statement(basis, f"the column '{name}'", covers_all)
+    if records.parts and records.twins:
+        return  # The table has a block in each basis, so a title cannot be about both.
 
-    by_row: dict[int, str] = {}
-    for row, basis, name in _stated_in_rows(records, elements):
-        if by_row.setdefault(row, basis) != basis:
-            raise InputError(f"{row_name(row)} says both wt% and mol%")
-        if basis not in claims:
-            _refuse_both({**claims, basis: f"{row_name(row)} of '{name}'"})
-    count = len(records.indices)
-    if not claims and len(by_row) < count:
-        doubts = [(row_name(row), basis) for row, basis in by_row.items() if basis == WT][:1]
-        doubts += [(place, WT) for place, text in records.notes if speaks_of_weight(text)]
-        for place, text in [*doubts, *records.asides, *_mentions(records, row_name), *hints]:
-            if WT in stated_bases(text):
-                raise InputError(
-                    f"{place} mentions weight, but nothing says that all amounts are wt%: add "
-                    f"{option('wt', True)} if so, or else put mol% in the header"
-                )
-    by_weight = np.full(count, WT in claims)
-    by_weight[[row for row, basis in by_row.items() if basis == WT]] = True
-    return by_weight
+    texts = []
+    for name in records.columns:
+        labels_the_parts = _ABOUT_THE_GLASS.match(name) or unit_bases(name)
+        if name == records.written or (labels_the_parts and parts and name not in records.parts):
+            texts.append((f"the column '{name}'", name))
+    for place, text in texts + records.notes:
+        bases = _molar_or_weight(general_bases(text), records.elements)
+        if len(bases) == 1:  # A text that names both says nothing.
+            yield Statement(bases.pop(), place)
+    for place, text in records.asides:
+        for basis in _molar_or_weight(general_bases(text), records.elements):
+            yield Statement(basis, place, decisive=False)
 
 
-def _labels_all(heading: str) -> bool:
-    """Whether its unit is that of the amounts, as in ``Total (wt%)`` but not ``LOI (wt%)``."""
-    return bool(_ABOUT_THE_GLASS.match(heading) or unit_bases(heading))
-
-
-def _molar_or_weight(bases: frozenset[str], elements: bool) -> set[str]:
-    return set(bases & {WT, MOL}) | ({MOL} if elements and ATOMIC in bases else set())
-
-
-def _refuse_both(claims: dict[str, str]) -> None:
-    if len(claims) > 1:
-        if claims[WT] == claims[MOL]:
-            raise InputError(f"{claims[WT]} says both wt% and mol%")
-        raise InputError(f"{claims[WT]} says wt%, but {claims[MOL]} says mol%")
-
-
-def _stated_in_rows(records: TableRecords, elements: bool) -> Iterator[tuple[int, str, str]]:
-    """From cells like ``72 wt%``, a column of units, or one of names like ``A (wt%)``."""
+def _about_single_rows(records: TableRecords) -> Iterator[tuple[int, Statement]]:
+    """What cells like ``72 wt%``, a column of units, and names like ``A (wt%)`` say."""
     for name, cells in records.columns.items():
+        if name in records.twins:
+            continue
         if name == records.written:
             cells = [str(dict(cell)) if isinstance(cell, Mapping) else cell for cell in cells]
         texts = {cell for cell in cells if isinstance(cell, str) and cell}
-        if name in records.parts or name == records.written:
-            bases = {text: stated_bases(text) for text in texts if "%" in text}
-        elif name not in records.twins and all(
-            len(text) > 1 and unit_bases(text) is not None for text in texts
-        ):
-            bases = {text: unit_bases(text) or frozenset() for text in texts}
-        elif all(_ENDS_IN_A_UNIT.search(text) for text in texts):
-            bases = {text: stated_bases(text) for text in texts}
-        else:
+        holds_amounts = name in records.parts or name == records.written
+        bases_of, decisive = _bases_of_texts(texts, holds_amounts)
+        if not any(bases_of.values()):
             continue
-        for row, cell in enumerate(cells if bases else ()):
-            if isinstance(cell, str) and cell in bases:
-                yield from ((row, each, name) for each in _molar_or_weight(bases[cell], elements))
+        for row, cell in enumerate(cells):
+            if isinstance(cell, str) and cell in bases_of:
+                for basis in _molar_or_weight(bases_of[cell], records.elements):
+                    yield row, Statement(basis, f"its cell in '{name}'", decisive)
 
 
-def _mentions(records: TableRecords, row_name: Callable[[int], str]) -> Iterator[Statement]:
-    for name, cells in records.columns.items():
-        if name not in records.parts and name != records.written:
-            yield f"the column '{name}'", name
-            for row, cell in enumerate(cells):
-                if isinstance(cell, str) and re.search(r"(?i)%|wt\b|weight|mass|w/w", cell):
-                    yield f"{row_name(row)} of '{name}'", cell
+def _bases_of_texts(texts: set[str], holds_amounts: bool) -> tuple[dict[str, Any], bool]:
+    """The bases that each text of one column states, and whether those are decisive."""
+    if holds_amounts:
+        return {text: stated_bases(text) for text in texts if "%" in text}, True
+    # A single letter is a sample's name, although x or g could be a unit.
+    if all(len(text) > 1 and unit_bases(text) is not None for text in texts):
+        return {text: unit_bases(text) for text in texts}, True
+    # A cell like "0.3 wt%" is some other quantity, with a unit of its own.
+    names = [text for text in texts if "%" in text and not holds_number(text)]
+    every_name_is_labelled = all(
+        "%" in text and general_bases(text) and closing_bases(text) for text in texts
+    )
+    return {text: closing_bases(text) for text in names}, every_name_is_labelled
+
+
+def _molar_or_weight(bases: Any, elements: bool) -> set[str]:
+    """Those of `bases` that amounts can have. Among elements, at% is the same as mol%."""
+    usable = {basis for basis in bases if basis in (WT, MOL)}
+    if elements and ATOMIC in bases:
+        usable.add(MOL)
+    return usable

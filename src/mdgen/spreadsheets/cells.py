@@ -1,26 +1,69 @@
-"""Numbers as they stand in the cells of glass scientists' tables."""
+"""Reads the numbers in the cells of glass scientists' tables."""
 
 import math
 import re
 import unicodedata
+from dataclasses import dataclass
 from functools import lru_cache
 from numbers import Real
 from typing import Any
 
-_NO_VALUE = re.compile(r"[-‐‑‒–—―−.…/]*|n[./]? ?[ad]\.?|nan|none|null", re.IGNORECASE)
-#: How an analysis says that it found nothing to speak of.
-_UNDETECTED = re.compile(r"b\.?d\.?(?:l\.?)?|tr\.?|traces?|< ?(?:lod|dl|0[.,](?:0\d*|10*))", re.I)
-_NUMBER = re.compile(
-    r"(?P<value>[-+]?(?:[0-9]+[.,]?[0-9]*|[.,][0-9]+)(?:e[-+]?[0-9]+)?)"
-    r"(?: ?(?:±|\+/-) ?[0-9.,]+| ?\([0-9.,]+\))?"
-    r"(?P<unit> ?(?:(?:wt|weight|mass|mole?|at)\.? ?)?%)?",
-    re.IGNORECASE,
+from mdgen.chemistry.notation import without_footnote_mark
+
+_NO_VALUE = re.compile(
+    r"""
+      [-‐‑‒–—―−.…/]*       # nothing, dashes or dots
+    | n[./]?\ ?[ad]\.?     # n/a or n.d.
+    | nan | none | null
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
+_UNDETECTED = re.compile(
+    r"""
+      b\.?d\.?(?:l\.?)?                                   # b.d. or bdl
+    | tr\.? | traces?
+    | (?:<\ ?|b)(?:l\.?o\.?[dq]|l?ld|m?d\.?l|[qr]l)\.?    # <LOD, <LOQ, <DL and the like
+    | [<≤]\ ?0[.,](?:0\d*|10*)                            # a limit of at most 0.1
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_BALANCE = re.compile(r"bal\.?|balance|rest|remainder", re.IGNORECASE)
+_NUMBER = re.compile(
+    r"""
+    (?P<value> [-+]? (?:[0-9]+[.,]?[0-9]* | [.,][0-9]+) (?:e[-+]?[0-9]+)? )
+    (?: \ ?(?:±|\+/-)\ ?[0-9.,]+ | \ ?\([0-9.,]+\) )?     # an error bar: ± 0.3 or (3)
+    (?: \ ?(?:(?:wt|weight|mass|mole?|at)\.?\ ?)?% )?     # a unit: % or wt%
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_RAISED_DIGIT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]")
+
+
+@dataclass(frozen=True)
+class UncalculatedFormula:
+    """A workbook's cell that holds a formula, but not the value that the formula gives."""
+
+    address: str
+    formula: str
+
+    def __str__(self) -> str:
+        return self.formula
 
 
 def is_blank(cell: Any) -> bool:
     """Whether a cell holds nothing at all."""
     return cell is None or cell == ""
+
+
+def is_balance(cell: Any) -> bool:
+    """Whether a cell says that its amount is whatever the others leave of the whole."""
+    return isinstance(cell, str) and bool(_BALANCE.fullmatch(cell))
+
+
+def holds_number(cell: Any) -> bool:
+    """Whether a cell holds a number, and not text or nothing."""
+    number = read_number(cell)
+    return number is not None and not math.isnan(number)
 
 
 def read_number(cell: Any) -> float | None:
@@ -45,15 +88,11 @@ def read_amount(cell: Any) -> float:
     return 0.0 if math.isnan(number) else number
 
 
-def holds_number(cell: Any) -> bool:
-    """Whether a cell holds a number, and not text or nothing."""
-    number = read_number(cell)
-    return number is not None and not math.isnan(number)
-
-
 @lru_cache(maxsize=1 << 14)
 def _read_text(text: str) -> float | None:
-    plain = unicodedata.normalize("NFKC", text)
+    if not text.isascii() and _RAISED_DIGIT.search(text):
+        return None  # It is a power or a footnote. In plain characters, 14² would become 142.
+    plain = unicodedata.normalize("NFKC", without_footnote_mark(text))
     if match := _NUMBER.fullmatch(plain.replace("−", "-")):
         number = float(match["value"].replace(",", "."))
         return number if math.isfinite(number) else None

@@ -1,150 +1,176 @@
-"""What a column's heading names, and whether a text says wt% or mol%."""
+"""Decides which part of a glass, if any, a column's heading names."""
 
 import re
 import unicodedata
 from functools import lru_cache
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from mdgen.chemistry.elements import formula_terms, is_element
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError
+from mdgen.spreadsheets.labels import (
+    BASIS_OF_WORD,
+    PLAIN_WORDS,
+    UNKNOWN_UNIT,
+    stated_bases,
+    without_bases,
+    words_of,
+)
 
-WT, MOL, ATOMIC, UNKNOWN_UNIT = "wt%", "mol%", "at%", "an unknown kind of %"
-
-_SHARE = r"[\s._-]*(?:%|pct|per ?cent\w*|frac\w*|prozent)"
-_BY = r"%\s*\(?(?:by |in |en )?"
-_BASES = {
-    WT: rf"wt(?:{_SHARE}|(?![a-z]))"
-    rf"|(?:weight|wgt|masse?n?|gew|масс?|вес|(?<![a-z])(?:w|ma)){_SHARE}"
-    rf"|(?:\bby |\bin |{_BY})(?:weight|mass|peso|poids|мас)\w*|\b(?:w/w|m/m|g/(?:100 ?)?g)\b"
-    r"|质量|質量|重量",
-    MOL: rf"(?:mol(?:e|ar)?|мол){_SHARE}|(?:\bby |\bin |{_BY})(?:mol|мол)\w*|mol/mol|摩尔",
-    ATOMIC: rf"(?<![a-z])(?:at|atom|atomic|cation){_SHARE}",
-    "vol%": rf"vol(?:ume)?{_SHARE}",
-    "ppm": r"(?<![a-z])pp[mb]w?(?![a-z])",
+#: A heading with one of these holds a ratio, a sum or an error bar, and not one oxide's amount.
+_DERIVED = re.compile(
+    r"[+/:] *[(\[]*\w|±|σ|(?<![a-z])(?:std|sd|err|error|sigma|ratio)(?![a-z])", re.IGNORECASE
+)
+_ALL = r"(?:t|tot|total|\*|[Σ∑])"
+#: All iron, stated as one of its oxides: TFe2O3, FeOT, FeO*, Fe2O3 (total).
+_TOTAL_IRON = re.compile(rf"{_ALL}(?P<after>feo|fe2o3)|(?P<before>feo|fe2o3){_ALL}", re.IGNORECASE)
+#: Geologists list bound water as H2O+ and moisture as H2O-.
+_WATER = re.compile(r"H2O ?[(]?(?P<sign>[-+−])[)]?(?: |$)")
+#: A formula of an oxide with a wrong or misplaced digit, such as TiO22.
+_GARBLED_OXIDE = re.compile(r"(?i)[a-z]{1,2}[0-9]+o[0-9.]+|[a-z]{2}o[0-9.]+|[a-z]{2}2o")
+#: Only these monoxides may be in any letter case, because No, Co, rho and NBO are not oxides.
+_MONOXIDES = {
+    *("BeO", "MgO", "CaO", "SrO", "BaO", "ZnO", "CdO", "PbO"),
+    *("SnO", "MnO", "FeO", "CoO", "NiO", "CuO", "EuO"),
 }
-_BASIS = re.compile("|".join(f"({pattern})" for pattern in _BASES.values()), re.IGNORECASE)
-_NO_BASIS = re.compile(r"(?i)(?:mol(?:ecular|ar)?|light|low)[\s._-]*(?:wt|weight|mass)")
-#: Beside a formula or as its unit, one word is enough.
-_BASIS_WORDS = dict.fromkeys(("w", "weight", "mass", "g", "kg"), WT)
-_BASIS_WORDS |= dict.fromkeys(("x", "mol", "mole", "moles", "molar"), MOL)
-_PLAIN_WORDS = {"pct", "percent", "fraction", "frac", "content", "in", "of"}
-_DERIVED = re.compile(r"[+/:±σ] *\w|±|σ|(?<![a-z])(?:std|sd|err|error|sigma|ratio)(?![a-z])", re.I)
-#: In another letter case only these are monoxides; No, Co, rho and NBO are not.
-_MONOXIDES = {f"{metal}O" for metal in ("Be", "Mg", "Ca", "Sr", "Ba", "Zn", "Cd", "Pb", "Sn")}
-_MONOXIDES |= {f"{metal}O" for metal in ("Mn", "Fe", "Co", "Ni", "Cu", "Eu")}
 _ANIONS = {"O", "F", "Cl", "Br", "I", "S", "Se", "Te", "N"}
-_LOOSE_ENDS = {"f", "f2", "cl", "cl2", "other", "others", "rest", "impurities"}
+#: Parts of an analysis that are not oxides.
+_NON_OXIDES = {"f", "f2", "cl", "cl2", "other", "others", "rest", "impurities"}
+#: A zero, and Cyrillic or Greek letters, that look like the Latin letters of a formula.
 _LOOKALIKES = str.maketrans("0АВСКМОРТаеорсΟ", "OABCKMOPTaeopcO")
 
 
 class AmountHeading(NamedTuple):
-    """A column of amounts.
+    """What the heading of a column of amounts says.
 
     Attributes
     ----------
     kind
-        ``foreign`` is part of the glass but no simple oxide, as CaF2; ``typo`` is nearly one.
-        A ``compound``, as GeS2, stands only among elements.
+        An ``oxide`` or an ``element``. A ``compound``, such as GeS2, in a table of elements.
+        ``foreign`` for a part of the glass that is none of these, such as CaF2. ``typo`` for what
+        is nearly an oxide, such as Si02. ``unknown`` for amounts under any other heading.
     name
-        The formula; for a typo, the likely one.
+        The formula. For a typo it is the likely one.
     bases
         What the heading says of wt% and mol%.
     qualified
-        It has further words, as ``SiO2 measured``, and so yields to a plain ``SiO2``.
+        The heading has further words, as ``SiO2 measured`` has. A plain ``SiO2`` is preferred.
+    total_iron
+        The column holds all of the iron, whatever its valence.
     """
 
-    kind: Literal["oxide", "element", "compound", "foreign", "typo"]
+    kind: Literal["oxide", "element", "compound", "foreign", "typo", "unknown"]
     name: str
     bases: frozenset[str] = frozenset()
     qualified: bool = False
-
-
-def stated_bases(text: Any) -> frozenset[str]:
-    """Those of wt%, mol%, at%, vol% and ppm that a title, a note or a cell mentions."""
-    if not isinstance(text, str):
-        return frozenset()
-    plain = _NO_BASIS.sub(" ", unicodedata.normalize("NFKC", text))
-    names = list(_BASES)
-    return frozenset(names[(match.lastindex or 0) - 1] for match in _BASIS.finditer(plain))
-
-
-def speaks_of_weight(text: Any) -> bool:
-    """Whether a title or note has a word that may mean wt%, as ``Batch for 100 g``."""
-    pattern = r"(?i)\b(?:weigh(?:ts?|ed)|mass(?:es)?|grams?)\b(?! loss)|[0-9] ?k?g\b(?![ /]*cm)"
-    return bool(re.search(pattern, _NO_BASIS.sub(" ", str(text))))
-
-
-def unit_bases(text: Any) -> frozenset[str] | None:
-    """The bases in a cell that is nothing but a unit, as ``(wt%)`` or ``%``; else None."""
-    if not isinstance(text, str) or not text:
-        return None
-    words = [word.lower() for word in _words(_BASIS.sub(" ", text))]
-    bases = stated_bases(text) | {_BASIS_WORDS[word] for word in words if word in _BASIS_WORDS}
-    only_units = all(word in _BASIS_WORDS or word in _PLAIN_WORDS for word in words)
-    return bases if only_units and (bases or words or "%" in text) else None
+    total_iron: bool = False
 
 
 @lru_cache(maxsize=4096)
 def read_heading(text: str, elements: bool = False) -> AmountHeading | None:
-    """The oxide, or element, whose amounts stand under `text`; None for any other column."""
-    text = re.sub(r"</?sub>", "", unicodedata.normalize("NFKC", text[:200]))
-    text = re.sub(r"^([xXw]|[wW]t|[mM]ol)(?=[A-Z][a-zA-Z0-9])", r"\1 ", text)
-    bare = re.sub(r"(?<=[O0-9])mol$", " mol", _BASIS.sub(" ", text))
-    if _DERIVED.search(bare):
-        return None
-    bases, words = set(stated_bases(text)), []
-    for word in _words(bare):
-        if word.lower() in _BASIS_WORDS and not (elements and word == "W"):
-            bases.add(_BASIS_WORDS[word.lower()])
-        elif word.lower() not in _PLAIN_WORDS or (elements and word == "In"):
+    """The oxide, or with `elements` the element, whose amounts stand under `text`.
+
+    Any other column gives None.
+    """
+    text = _plain_heading(text)
+    bare = without_bases(text)
+    bases = set(stated_bases(text))
+    if not elements and (water := _WATER.match(bare)):
+        return AmountHeading("foreign", f"H2O{water['sign']}", frozenset(bases))
+
+    words = []
+    for word in words_of(bare):
+        if elements and word in ("W", "In"):
+            words.append(word)  # These are tungsten and indium, and not "w" and "in".
+        elif word.lower() in BASIS_OF_WORD:
+            bases.add(BASIS_OF_WORD[word.lower()])
+        elif word.lower() not in PLAIN_WORDS:
             words.append(word)
-    # Joined, because copying a subscript can leave spaces: "Na 2 O".
-    if found := component("".join(words), elements):
-        return found._replace(bases=frozenset(bases))
-    named = [each for word in words if (each := component(word))]
-    if elements or len(named) != 1 or named[0].name.lower() in _LOOSE_ENDS:
+    joined = "".join(words)  # Copying a subscript can leave spaces, as in "Na 2 O".
+
+    star = "*" if "*" in bare else ""
+    iron = _TOTAL_IRON.fullmatch(joined) or _TOTAL_IRON.fullmatch(joined + star)
+    if iron and not elements:
+        formula = parse_oxide(iron["after"] or iron["before"]).formula
+        return AmountHeading("oxide", formula, frozenset(bases), total_iron=True)
+    if is_derived(bare):
         return None
-    units = re.findall(r"([^\W_]+)[.-]*%", bare)
-    if not bases and not all(map(component, units)):
+
+    oxides_named = [part for word in words if (part := component(word))]
+    whole = component(joined, elements)
+    if whole and (whole.kind != "foreign" or len(words) == 1 or not oxides_named):
+        return whole._replace(bases=frozenset(bases))
+    if elements or len(oxides_named) != 1 or oxides_named[0].name.lower() in _NON_OXIDES:
+        return None
+    before_percent_sign = re.findall(r"([^\W_]+)[.-]*%", bare)
+    if not bases and not all(component(word) for word in before_percent_sign):
         bases.add(UNKNOWN_UNIT)
-    return named[0]._replace(bases=frozenset(bases), qualified=True)
+    part = oxides_named[0]
+    says_total = any(re.fullmatch(_ALL, word, re.IGNORECASE) for word in words)
+    is_iron = part.name in ("FeO", "Fe2O3")
+    total_iron = is_iron and (says_total or any(map(_TOTAL_IRON.fullmatch, words)))
+    return part._replace(bases=frozenset(bases), qualified=True, total_iron=total_iron)
+
+
+def is_derived(heading: str) -> bool:
+    """Whether a heading names a ratio, a sum or an error bar."""
+    return bool(_DERIVED.search(heading))
 
 
 @lru_cache(maxsize=4096)
 def component(word: str, elements: bool = False) -> AmountHeading | None:
-    """What one word is in a list of oxides, or of elements; None if it is no part of a glass."""
+    """What one word names in a list of oxides, or of `elements`. None if it is no component."""
     if elements:
-        symbol = word.capitalize() if len(word) == 2 or word == "s" else word
-        if is_element(symbol):
-            return AmountHeading("element", symbol)
-        oxygen_free = _is_compound(word) and "O" not in dict(formula_terms(word))
-        return AmountHeading("compound", word) if oxygen_free else None
-    if formula := _oxide(re.sub(r"(?i)^(feo|fe2o3)t(ot)?$", r"\1", word)):
+        return _element_or_compound(word)
+    if iron := _TOTAL_IRON.fullmatch(word):
+        word = iron["after"] or iron["before"]
+    if formula := _oxide_formula(word):
         return AmountHeading("oxide", formula)
-    meant = _oxide(re.sub(r"^A[1I]", "Al", word.translate(_LOOKALIKES)))
-    if meant and (meant in _MONOXIDES or not meant.isalpha()):  # Si0 is a structural unit
+    corrected = re.sub(r"^A[1I]", "Al", word.translate(_LOOKALIKES))
+    meant = _oxide_formula(corrected)
+    # Si0 is not a slip for SiO. It is a structural unit in a table of NMR results.
+    if meant and (meant in _MONOXIDES or not meant.isalpha()):
         return AmountHeading("typo", meant)
-    garbled = re.fullmatch(r"(?i)[a-z]{1,2}[0-9]+o[0-9.]+|[a-z]{2}o[0-9.]+|[a-z]{2}2o", word)
-    foreign = _is_compound(word) or garbled or word.lower() in _LOOSE_ENDS
-    return AmountHeading("foreign", word) if foreign else None
+    if _is_compound(word) or _GARBLED_OXIDE.fullmatch(word) or word.lower() in _NON_OXIDES:
+        return AmountHeading("foreign", word)
+    return None
+
+
+def _plain_heading(text: str) -> str:
+    """A heading in plain characters, with a space between a formula and its basis."""
+    text = unicodedata.normalize("NFKC", text[:200])
+    text = re.sub(r"</?sub>", "", text)
+    text = re.sub(r"\b([wma])/o\b", r"\1o%", text)  # w/o is an old way to write %, not a ratio.
+    text = re.sub(r"^([xXw]|[wW]t|[mM]ol)(?=[A-Z][a-zA-Z0-9])", r"\1 ", text)  # xSiO2
+    return re.sub(r"(?<=[O0-9])mol$", " mol", text)  # SiO2mol
+
+
+def _element_or_compound(word: str) -> AmountHeading | None:
+    symbol = word.capitalize() if len(word) == 2 or word == "s" else word
+    if is_element(symbol):
+        return AmountHeading("element", symbol)
+    if _is_compound(word) and "O" not in dict(formula_terms(word)):
+        return AmountHeading("compound", word)
+    return None
 
 
 def _is_compound(word: str) -> bool:
+    """Whether `word` is a formula like CaF2. A word of capitals alone, like NBO, is not."""
     terms = formula_terms(word)
-    return len(terms) > 1 and terms[-1][0] in _ANIONS and bool(re.search(r"[a-z0-9]", word))
+    if len(terms) < 2 or not re.search(r"[a-z0-9]", word):
+        return False
+    last_symbol, _ = terms[-1]
+    return last_symbol in _ANIONS
 
 
-def _oxide(word: str) -> str | None:
+def _oxide_formula(word: str) -> str | None:
     try:
         oxide = parse_oxide(word)
     except InputError:
         return None
-    if oxide.cations == oxide.oxygens:
-        exact = word == oxide.formula and len(oxide.element) == 2
-        return oxide.formula if exact or oxide.formula in _MONOXIDES else None
-    return None if oxide.element == "N" else oxide.formula  # "No 2", or the index n20
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+(?:\.[0-9]+)?", text)
+    if oxide.element == "N":
+        return None  # "No 2" is a number, and n20 is a refractive index.
+    if oxide.cations != oxide.oxygens or oxide.formula in _MONOXIDES:
+        return oxide.formula
+    written_exactly = word == oxide.formula and len(oxide.element) == 2
+    return oxide.formula if written_exactly else None

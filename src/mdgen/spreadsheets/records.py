@@ -1,6 +1,5 @@
 """Sorts the cells of a table into named columns of glasses, and the notes around them."""
 
-import logging
 import re
 from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass, field
@@ -9,15 +8,20 @@ from typing import Any
 
 from mdgen.chemistry.composition import is_whole
 from mdgen.errors import InputError
-from mdgen.spreadsheets.cells import holds_number, is_blank, read_amount
-from mdgen.spreadsheets.headings import MOL, WT, AmountHeading, stated_bases, unit_bases
+from mdgen.spreadsheets.cells import holds_number, is_balance, is_blank, read_amount
+from mdgen.spreadsheets.headings import AmountHeading
+from mdgen.spreadsheets.labels import general_bases, stated_bases, unit_bases
 from mdgen.spreadsheets.layout import TableLayout, headings_of, resembles_a_glass
+from mdgen.spreadsheets.repeated_columns import choose_parts
 
+#: The name of a row that sums up the others.
 _SUMMARY = re.compile(
     r"(?i)(total|sum|mean|average|median|min|max|sd|std|st\.? ?dev|mw|molar mass.*)\W*"
 )
 _UNIT = re.compile(r"(?i)[(\[].*[)\]]|°C|GPa|g/c.*|kg/m.*|units?|[-–—]")
-_NOTE_MARKS = ("#", "*", "```")
+_UNKNOWN_UNIT = re.compile(r"[^0-9]*%[^0-9]*|[wma]/o")
+_NOTE_MARKS = ("#", "*", "†", "‡", "```")
+#: A row of the table, or a column if the samples run across it.
 Record = Sequence[Any]
 
 
@@ -28,88 +32,91 @@ class TableRecords:
     Attributes
     ----------
     indices
-        Of each glass among the layout's records.
+        The place of each glass among the layout's records.
+    elements
+        The amounts are of elements, and not of oxides.
+    is_file, is_list
+        Where the table came from. If neither is set, it is a DataFrame.
     columns
-        Every column by its name, which is unique.
-    parts, twins
-        The columns that hold amounts; and those that give them again, in the other of wt%
-        and mol%, or beside `written`.
+        The cells of every column, by its name, which is unique.
+    parts
+        The columns that each hold the amounts of one part of the glass.
     written
-        The column that holds whole compositions, if there are no `parts`.
-    notes, asides
-        The place and text of cells above and below the glasses, and of those among them.
+        The column that holds whole compositions as text, if there are no `parts`.
+    twins
+        The columns that give amounts a second time: in the other basis, or beside `written`.
+    notes
+        The place and text of each title and footnote.
+    asides
+        The place and text of each note that stands among the glasses.
+    skipped
+        The place and first cell of each row that holds no glass, titles excepted.
+    errors
+        Why a glass cannot be read, by its number among the glasses.
     """
 
     indices: list[int]
+    elements: bool
+    is_file: bool = False
+    is_list: bool = False
     columns: dict[str, list[Any]] = field(default_factory=dict)
     parts: dict[str, AmountHeading] = field(default_factory=dict)
-    twins: dict[str, AmountHeading] = field(default_factory=dict)
     written: str | None = None
+    twins: dict[str, AmountHeading] = field(default_factory=dict)
     notes: list[tuple[str, Any]] = field(default_factory=list)
     asides: list[tuple[str, Any]] = field(default_factory=list)
+    skipped: list[tuple[str, Any]] = field(default_factory=list)
+    errors: dict[int, str] = field(default_factory=dict)
 
 
 def sort_records(
-    layout: TableLayout, source: str, wt: bool, other: Callable[[str], bool] | None
+    layout: TableLayout, wt: bool, other: Callable[[str], bool] | None
 ) -> TableRecords:
-    """Split a table up. A row of one text, or of column totals, is left out with a warning."""
+    """Split a table into its glasses, its columns and its notes.
+
+    `wt` and `other` are as for `read_compositions`.
+    """
     records = layout.records()
-    filled = [index for index, record in enumerate(records) if _filled(record)]
     header = records[layout.header] if layout.header >= 0 else []
-    before = [index for index in filled if index < layout.header]
+    headings = {}
+    for number, heading in headings_of(header, layout.elements).items():
+        is_callers_own = other is not None and other(header[number])
+        if not is_callers_own and not (layout.written and heading.kind == "compound"):
+            headings[number] = heading
+    amount_fields = list(layout.written or headings)
+
+    filled = [index for index, record in enumerate(records) if _filled(record)]
+    titles = [index for index in filled if index < layout.header]
     body = [index for index in filled if index > layout.header]
-    headings = {
-        number: heading
-        for number, heading in headings_of(header, layout.elements).items()
-        if not (other and other(header[number]))
-        and not (layout.written and heading.kind == "compound")
-    }
-    fields = list(layout.written or headings)
-    above = records[layout.header - 1] if layout.header > 0 else []
-    units = records[body.pop(0)] if body and _is_units(records[body[0]], fields) else []
+    units: Record = []
+    if body and _is_row_of_units(records[body[0]], amount_fields):
+        units = records[body.pop(0)]
 
-    result = TableRecords([])
-    skipped: list[int] = []
+    table = TableRecords([], layout.elements)
+    skipped = []
     for index in body:
-        (skipped if _is_note(records[index], fields, layout) else result.indices).append(index)
-    if not result.indices:
+        record = records[index]
+        # A long table may repeat its header on every page.
+        if record in (header, units) or _is_note(record, amount_fields, layout):
+            skipped.append(index)
+        else:
+            table.indices.append(index)
+    if not table.indices:
         raise InputError("it has a header, but no glasses")
-    for index in skipped:
-        logging.getLogger("mdgen").warning(
-            "%s, %s holds no glass and is left out: %r",
-            *(source, layout.record_name(index), _filled(records[index])[0]),
-        )
-    for index in before + skipped:
-        among = result.indices[0] < index < result.indices[-1]
-        notes = result.asides if among else result.notes
-        notes += [(layout.record_name(index), cell) for cell in _filled(records[index])]
+    if not layout.written:
+        _refuse_second_header(layout, records, body, headings)
+    _keep_notes(table, layout, records, titles, skipped)
     if layout.sheet.separator and header and not layout.turned:
-        _refuse_long_rows(layout, result.indices, len(header))
+        _mark_long_rows(table, layout, len(header))
 
-    group: frozenset[str] = frozenset()
-    written = []
-    by_field = zip_longest(*(records[index] for index in result.indices))
-    for number, (name, unit, over, cells) in enumerate(zip_longest(header, units, above, by_field)):
-        # A merged cell above the header spans the blank ones to its right.
-        group = group if is_blank(over) else stated_bases(over) or unit_bases(over) or frozenset()
-        cells = list(cells or [None] * len(result.indices))
-        if is_blank(name) and not _filled(cells):
-            continue
-        if not is_blank(over) and is_blank(unit) and _UNIT.fullmatch(str(name)):
-            name, unit = over, name
-        name = str(_filled([name, over, layout.field_name(number)])[0]).strip()
-        if shown_unit := str(unit or "").strip("()[]-–—"):
-            name += f" ({shown_unit})"
-        name = unused_name(name, result.columns)
-        result.columns[name] = cells
-        part = headings.get(number)
-        if number in layout.written:
-            written.append(name)
-        elif part and (part.kind in ("oxide", "element") or any(map(holds_number, cells))):
-            bases = part.bases | stated_bases(unit) | (unit_bases(unit) or set())
-            result.parts[name] = part._replace(bases=bases or (group if len(group) == 1 else bases))
-    _choose_columns(result, written, wt)
-    return result
+    above = records[layout.header - 1] if layout.header > 0 else []
+    glasses = [records[index] for index in table.indices]
+    written = _fill_columns(table, layout, headings, (above, header, units), glasses)
+    if written:
+        _choose_written_column(table, written)
+    else:
+        table.parts, table.twins = choose_parts(table.parts, table.columns, wt)
+    return table
 
 
 def unused_name(name: str, taken: Container[str]) -> str:
@@ -121,70 +128,153 @@ def unused_name(name: str, taken: Container[str]) -> str:
     return candidate
 
 
-def _choose_columns(records: TableRecords, written: list[str], wt: bool) -> None:
-    """Where a table gives its glasses twice, decide which columns count."""
-    if written:
-        named = [name for name in written if name.lower() == "composition"] or written
-        if len(named) > 1:
-            raise InputError(
-                f"'{named[0]}' and '{named[1]}' both hold compositions: "
-                f"name the right column 'composition'"
-            )
-        records.written, records.twins, records.parts = named[0], records.parts, {}
-        return
-    plain = {part.name for part in records.parts.values() if not part.qualified}
-    parts = {
-        name: part
-        for name, part in records.parts.items()
-        if not (part.qualified and part.name in plain)
-    }
-    blocks = [
-        {name: part for name, part in parts.items() if part.bases == {basis}}
-        for basis in ((WT, MOL) if wt else (MOL, WT))
-    ]
-    first, second = sorted(blocks, key=len, reverse=True)
-    repeats = {part.name for part in second.values()} <= {part.name for part in first.values()}
-    if repeats and len(first) + len(second) == len(parts):
-        records.parts, records.twins = first, second
-    else:
-        records.parts = parts
-
-
-def _refuse_long_rows(layout: TableLayout, indices: list[int], width: int) -> None:
-    for index in indices:
-        if any(layout.sheet.rows[index][width:]):
-            raise InputError(
-                f"{layout.record_name(index)} has more cells than the header: name every column, "
-                f"and quote any cell that holds {layout.sheet.separator!r}"
-            )
-
-
 def _filled(record: Record) -> list[Any]:
     return [cell for cell in record if cell is not None and cell != ""]
 
 
-def _is_units(record: Record, fields: list[int]) -> bool:
+def _cells_in(record: Record, fields: list[int]) -> list[Any]:
+    return [record[number] for number in fields if number < len(record)]
+
+
+def _is_row_of_units(record: Record, amount_fields: list[int]) -> bool:
     if any(map(holds_number, record)):
         return False
-    if any(unit_bases(record[number]) is not None for number in fields if number < len(record)):
+    under_amounts = _cells_in(record, amount_fields)
+    if any(
+        unit_bases(cell) is not None or _UNKNOWN_UNIT.fullmatch(str(cell)) for cell in under_amounts
+    ):
         return True
     return all(_UNIT.fullmatch(str(cell)) for cell in _filled(record))
 
 
-def _is_note(record: Record, fields: list[int], layout: TableLayout) -> bool:
+def _is_note(record: Record, amount_fields: list[int], layout: TableLayout) -> bool:
+    """Whether a row is a footnote, a subheading or a row of totals, and not meant for a glass."""
     first, *rest = _filled(record)
-    if not isinstance(first, str) or (rest and not _may_be_a_note(first)):
+    if not isinstance(first, str):
         return False
-    amounts = _filled([record[number] for number in fields if number < len(record)])
+    is_marked = first.startswith(_NOTE_MARKS)
+    is_summary = bool(_SUMMARY.fullmatch(first))
+    is_unit = "%" in first and unit_bases(first) is not None
+    if rest and not (is_marked or is_summary or is_unit):
+        return False
+    amounts = _filled(_cells_in(record, amount_fields))
     if layout.written:
-        remark = first.startswith(_NOTE_MARKS) or stated_bases(first)
-        glass = any(resembles_a_glass(str(cell), layout.elements) for cell in amounts)
-        return not glass and bool(remark or not amounts)
-    if _SUMMARY.fullmatch(first):
+        if any(resembles_a_glass(str(cell), layout.elements) for cell in amounts):
+            return False
+        return is_marked or bool(stated_bases(first)) or not amounts
+    if is_summary:
         return not is_whole(sum(map(read_amount, amounts)))
-    # Below a second header, such as "#, SiO2, K2O", the columns mean something else.
-    return not any(map(holds_number, amounts)) and len(headings_of(rest, layout.elements)) < 2
+    return not any(holds_number(cell) or is_balance(cell) for cell in amounts)
 
 
-def _may_be_a_note(first_cell: str) -> bool:
-    return first_cell.startswith(_NOTE_MARKS) or bool(_SUMMARY.fullmatch(first_cell))
+def _refuse_second_header(
+    layout: TableLayout, records: list[Record], body: list[int], headings: dict[int, AmountHeading]
+) -> None:
+    """Refuse a row that gives the columns a new meaning. The rows below it would be misread."""
+    header = records[layout.header]
+    for index in body:
+        record = records[index]
+        if record == header or any(map(holds_number, _cells_in(record, list(headings)))):
+            continue
+        named = headings_of(record, layout.elements)
+        renames_a_column = len(_filled(record)) > 1 and named.keys() & headings.keys()
+        if len(named) > 1 or renames_a_column:
+            raise InputError(
+                f"{layout.record_name(index)} is a second header: "
+                "give each table a file or a sheet of its own"
+            )
+
+
+def _keep_notes(
+    table: TableRecords,
+    layout: TableLayout,
+    records: list[Record],
+    titles: list[int],
+    skipped: list[int],
+) -> None:
+    """Fill in the table's `notes`, `asides` and `skipped`."""
+    for index in titles + skipped:
+        place = layout.record_name(index)
+        cells = _filled(records[index])
+        is_among_glasses = table.indices[0] < index < table.indices[-1]
+        notes = table.asides if is_among_glasses else table.notes
+        notes += [(place, cell) for cell in cells]
+        is_title = index < layout.header and sum(map(holds_number, cells)) < 2
+        if not is_title:
+            table.skipped.append((place, cells[0]))
+    table.notes.append(("the sheet's name", layout.sheet.name))
+    for number_format in sorted(layout.sheet.formats):
+        table.notes += [("a number format", basis) for basis in stated_bases(number_format)]
+
+
+def _mark_long_rows(table: TableRecords, layout: TableLayout, width: int) -> None:
+    """A row with too many cells has a separator inside one, so its amounts may have moved."""
+    for row, index in enumerate(table.indices):
+        if any(layout.sheet.rows[index][width:]):
+            table.errors[row] = (
+                "it has more cells than the header: name every column, "
+                f"and quote any cell that holds {layout.sheet.separator!r}"
+            )
+
+
+def _fill_columns(
+    table: TableRecords,
+    layout: TableLayout,
+    headings: dict[int, AmountHeading],
+    header_rows: tuple[Record, Record, Record],
+    glasses: list[Record],
+) -> list[str]:
+    """Fill in the table's `columns` and `parts`, and return the columns of written compositions.
+
+    `header_rows` are the row above the header, the header, and the row of units below it.
+    """
+    written = []
+    group_bases: frozenset[str] = frozenset()
+    columns = zip_longest(*header_rows, zip_longest(*glasses))
+    for number, (above, heading, unit, column) in enumerate(columns):
+        # A merged cell above the header spans the blank cells to its right.
+        if not is_blank(above):
+            group_bases = general_bases(above) or unit_bases(above) or frozenset()
+        cells = list(column) if column else [None] * len(glasses)
+        if is_blank(heading) and not _filled(cells):
+            continue
+        part = headings.get(number)
+        if layout.turned and not _filled([*cells, unit]) and (part is None or part.qualified):
+            # Where the samples run across, a title or a footnote stands among the headings.
+            notes = table.asides if table.parts else table.notes
+            notes.append((layout.field_name(number), heading))
+            continue
+        name = _column_name(above, heading, unit) or layout.field_name(number)
+        name = unused_name(name, table.columns)
+        table.columns[name] = cells
+
+        if number in layout.written:
+            written.append(name)
+        elif part and (part.kind in ("oxide", "element") or any(map(holds_number, cells))):
+            bases = part.bases | stated_bases(unit) | (unit_bases(unit) or frozenset())
+            if not bases and len(group_bases) == 1:
+                bases = group_bases
+            table.parts[name] = part._replace(bases=bases)
+    return written
+
+
+def _column_name(above: Any, heading: Any, unit: Any) -> str:
+    """A column's heading, followed by its unit in brackets if that has a row of its own."""
+    if not is_blank(above) and is_blank(unit) and _UNIT.fullmatch(str(heading)):
+        heading, unit = above, heading
+    if is_blank(heading):
+        heading = above
+    name = "" if is_blank(heading) else str(heading).strip()
+    bare_unit = str(unit or "").strip("()[]-–—")
+    return f"{name} ({bare_unit})".strip() if bare_unit else name
+
+
+def _choose_written_column(table: TableRecords, written: list[str]) -> None:
+    candidates = [name for name in written if name.lower() == "composition"] or written
+    if len(candidates) > 1:
+        raise InputError(
+            f"'{candidates[0]}' and '{candidates[1]}' both hold compositions: "
+            "name the right column 'composition'"
+        )
+    table.written = candidates[0]
+    table.twins, table.parts = table.parts, {}

@@ -1,41 +1,37 @@
-"""CSV, TSV and Excel files as plain rows of cells, and back."""
+"""Opens text files, workbooks and DataFrames as plain rows of cells."""
 
 import csv
 import io
 import re
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from mdgen.errors import InputError
-from mdgen.files import atomic_write
+from mdgen.spreadsheets.cells import UncalculatedFormula
 
 TEXT_SUFFIXES = (".csv", ".tsv", ".tab", ".txt")
-EXCEL_SUFFIXES = (".xlsx", ".xlsm")
+_XLSX_SUFFIXES = (".xlsx", ".xlsm")
+WORKBOOK_SUFFIXES = (*_XLSX_SUFFIXES, ".xls", ".ods")
 SEPARATORS = ("\t", ";", ",")
-MAX_EXCEL_ROWS = 1_048_575
-
-FORMULA_START = re.compile(r"[=+\-@\t\r]")
-_PLAIN_NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,5})(?:\.[0-9]{1,9})?")
-_HARMLESS = re.compile(r"[-+]?[0-9.,]*(?:[eE][-+]?[0-9]+)?")
 
 
 @dataclass
 class Sheet:
-    """Rows of cells. Text is stripped, and an empty cell is ``""`` or None.
+    """Rows of cells. Text has no spaces around it, and an empty cell is ``""`` or None.
 
     Attributes
     ----------
-    name
-        Of a workbook's sheet.
+    name, hidden
+        These describe a workbook's sheet.
+    separator
+        The character between the cells of a text file.
     row_names
-        What a DataFrame calls its rows; a file's are counted from 1.
+        What a DataFrame calls its rows. A file's rows are counted from 1.
     formats
-        A workbook's number formats, which can show a unit.
+        A workbook's number formats, which can show a unit after each number.
     """
 
     rows: list[Sequence[Any]]
@@ -47,137 +43,109 @@ class Sheet:
 
 
 def read_text(path: Path) -> str:
-    """A text table's content."""
-    try:
-        return path.read_text(encoding="utf-8-sig")
-    except UnicodeDecodeError:
-        raise InputError("it is not UTF-8 text: save it as 'CSV UTF-8' or as .xlsx") from None
+    """The content of a file in any of Excel's encodings: UTF-16, UTF-8 or Windows-1252."""
+    from bs4 import UnicodeDammit
+
+    # It follows a byte-order mark, and else takes the first of these that fits. Libraries that
+    # guess from statistics garble a short table's ₂ and °.
+    decoded = UnicodeDammit(path.read_bytes(), user_encodings=["utf-8", "windows-1252"])
+    return decoded.unicode_markup or ""
 
 
 def split_text(text: str, separator: str, strict: bool = True) -> Iterator[list[str]]:
     """The rows of a text table. Unless `strict`, a stray quote can swallow the rows below it."""
-    stream, start = io.StringIO(text), 1
-    reader = csv.reader(stream, delimiter=separator, skipinitialspace=True, strict=strict)
+    lines = io.StringIO(text, newline=None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 1
     try:
         for row in reader:
-            start = reader.line_num + 1
+            line = reader.line_num + 1
             yield [cell.strip() for cell in row]
     except csv.Error as error:
-        raise InputError(f"line {start} has a quote that does not end its cell ({error})") from None
+        raise InputError(f"line {line} has a quote that does not end its cell ({error})") from None
 
 
 def read_workbook(path: Path) -> list[Sheet]:
-    """Every sheet of an Excel file, with the values that its formulas last had."""
-    from openpyxl import load_workbook
-
-    sheets = []
+    """Every sheet of a workbook, with the values that its formulas last had."""
     try:
-        with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
-            for page in load_workbook(stream, read_only=True, data_only=True).worksheets:
-                page.reset_dimensions()  # some programs store wrong ones, which would cut rows off
-                sheet = Sheet([], page.title, hidden=page.sheet_state != "visible")
-                sheet.rows = [[_shown(cell, sheet.formats) for cell in row] for row in page.rows]
-                sheets.append(sheet)
-    except Exception as error:  # zipfile, XML and openpyxl have many names for a damaged file
+        if path.suffix.lower() in _XLSX_SUFFIXES:
+            return _read_xlsx(path)
+        return _read_xls_or_ods(path)
+    except Exception as error:  # The libraries have many kinds of error for a damaged file.
         raise InputError(f"it is not an Excel workbook, or is damaged: {error}") from None
-    return sheets
-
-
-def _shown(cell: Any, formats: set[str]) -> Any:
-    value = cell.value
-    if isinstance(value, str):
-        return value.strip()
-    if isinstance(value, int | float) and (shown_as := cell.number_format) != "General":
-        formats.add(shown_as)
-        if isinstance(value, int) and re.fullmatch("00+", shown_as):
-            return f"{value:0{len(shown_as)}}"  # sample 007
-    return value
 
 
 def frame_sheet(frame: Any) -> Sheet:
-    """A pandas DataFrame's header and rows."""
+    """The header and rows of a pandas DataFrame."""
     header = [" ".join(map(str, name)) if isinstance(name, tuple) else name for name in frame]
-    rows = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
-    rows = [[cell.strip() if isinstance(cell, str) else cell for cell in row] for row in rows]
+    values = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    rows = [[cell.strip() if isinstance(cell, str) else cell for cell in row] for row in values]
     return Sheet([header, *rows], row_names=["of names", *frame.index])
 
 
-def check_suffix(path: Path) -> None:
-    """Raise an `InputError` unless `write_table` can write a file of this name."""
-    if path.suffix.lower() not in (".csv", ".tsv", ".xlsx"):
-        raise InputError(f"the name {path} must end in .csv, .tsv or .xlsx")
+def _read_xls_or_ods(path: Path) -> list[Sheet]:
+    from python_calamine import SheetVisibleEnum, load_workbook
+
+    sheets = []
+    with load_workbook(path) as book:
+        for about in book.sheets_metadata:
+            page = book.get_sheet_by_name(about.name, load_merged_cells=False)
+            rows = page.to_python(skip_empty_area=False, preserve_errors=True)
+            sheet = Sheet([], about.name, hidden=about.visible != SheetVisibleEnum.Visible)
+            sheet.rows = [[_calamine_value(cell) for cell in row] for row in rows]
+            sheets.append(sheet)
+    return sheets
 
 
-def write_table(path: Path, columns: Mapping[str, Any]) -> None:
-    """Write columns, lists or arrays, as CSV, TSV or Excel. No text becomes a formula."""
-    check_suffix(path)
-    with atomic_write(path) as scratch:
-        if path.suffix.lower() == ".xlsx":
-            _write_workbook(scratch, list(columns), list(map(_cells, columns.values())))
-            return
-        text = io.StringIO()
-        writer = csv.writer(text, delimiter="\t" if path.suffix.lower() == ".tsv" else ",")
-        writer.writerow(_inert(columns))
-        cells = [
-            _cells(column) if _is_numeric(column) else _inert(_cells(column))
-            for column in columns.values()
-        ]
-        writer.writerows(zip(*cells, strict=True))
-        # Without the byte-order mark, Excel would garble SiO₂.
-        content = text.getvalue()
-        scratch.write_bytes(content.encode("ascii" if content.isascii() else "utf-8-sig"))
+def _calamine_value(cell: Any) -> Any:
+    from python_calamine import CellError
+
+    if isinstance(cell, CellError):
+        return cell.value  # such as #REF!
+    if isinstance(cell, float) and cell.is_integer():
+        return int(cell)  # Sample 7 must not become 7.0.
+    return cell.strip() if isinstance(cell, str) else cell
 
 
-def _is_numeric(column: Any) -> bool:
-    return isinstance(column, np.ndarray) and column.dtype.kind in "biuf"
+def _read_xlsx(path: Path) -> list[Sheet]:
+    """Read with openpyxl, since calamine shows neither formulas nor number formats."""
+    sheets = _xlsx_sheets(path, stored_values=False)
+    rows = (row for sheet in sheets for row in sheet.rows)
+    if not any(isinstance(cell, UncalculatedFormula) for row in rows for cell in row):
+        return sheets
+    # openpyxl gives either formulas or their stored values, so the values take a second pass.
+    for sheet, stored in zip(sheets, _xlsx_sheets(path, stored_values=True), strict=True):
+        for index, stored_row in enumerate(stored.rows):
+            pairs = zip(sheet.rows[index], stored_row, strict=True)
+            sheet.rows[index] = [cell if value is None else value for cell, value in pairs]
+        sheet.formats |= stored.formats
+    return sheets
 
 
-def _cells(column: Any) -> list[Any]:
-    """Plain values, with None for NaN."""
-    values = column.tolist() if isinstance(column, np.ndarray) else column
-    if _is_numeric(column) and not np.isnan(column).any():
-        return values
-    return [None if value != value else value for value in values]
+def _xlsx_sheets(path: Path, stored_values: bool) -> list[Sheet]:
+    from openpyxl import load_workbook
+
+    sheets = []
+    with path.open("rb") as stream, warnings.catch_warnings(action="ignore"):
+        for page in load_workbook(stream, read_only=True, data_only=stored_values).worksheets:
+            page.reset_dimensions()  # Some programs store wrong ones, which would cut rows off.
+            sheet = Sheet([], page.title, hidden=page.sheet_state != "visible")
+            sheet.rows = [[_xlsx_value(cell, sheet.formats) for cell in row] for row in page.rows]
+            sheets.append(sheet)
+    return sheets
 
 
-def _inert(cells: Iterable[Any]) -> list[Any]:
-    return [
-        f"'{cell}"
-        if isinstance(cell, str) and FORMULA_START.match(cell) and not _HARMLESS.fullmatch(cell)
-        else cell
-        for cell in cells
-    ]
-
-
-def _write_workbook(path: Path, header: list[str], columns: list[list[Any]]) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
-
-    if len(columns[0]) > MAX_EXCEL_ROWS:
-        raise InputError(f"an Excel sheet holds {MAX_EXCEL_ROWS:,} rows: write a .csv file")
-    book = Workbook(write_only=True)
-    page = book.create_sheet("mdgen")
-    page.freeze_panes = "A2"
-
-    def stored(value: Any, numeric: bool) -> Any:
-        if not isinstance(value, str) or not value:
-            return None if value == "" else value
-        if numeric:
-            cell = WriteOnlyCell(page, float(value))
-            cell.number_format = f"0.{'0' * len(value.partition('.')[2])}".rstrip(".")  # as typed
-        else:
-            cell = WriteOnlyCell(page, ILLEGAL_CHARACTERS_RE.sub("\ufffd", value))
-            cell.data_type = "s"  # or openpyxl stores =... as a formula
-        return cell
-
-    page.append([stored(name, False) for name in header])
-    numeric = list(map(_reads_as_numbers, columns))
-    for row in zip(*columns, strict=True):
-        page.append(list(map(stored, row, numeric, strict=False)))
-    book.save(path)
-
-
-def _reads_as_numbers(column: list[Any]) -> bool:
-    """Whether its texts lose nothing as numbers, which 007 would, or 1.1 beside 1.10."""
-    texts = {cell for cell in column if isinstance(cell, str) and cell}
-    return all(map(_PLAIN_NUMBER.fullmatch, texts)) and len(set(map(float, texts))) == len(texts)
+def _xlsx_value(cell: Any, formats: set[str]) -> Any:
+    """What a cell shows. Its number format is added to `formats`."""
+    value = cell.value
+    if cell.data_type == "f":
+        return UncalculatedFormula(cell.coordinate, str(value))
+    if cell.data_type == "str" and value is None:
+        return ""  # A formula was calculated, and gave empty text.
+    if isinstance(value, str):
+        return value.strip()
+    if isinstance(value, int | float) and cell.number_format != "General":
+        formats.add(cell.number_format)
+        if isinstance(value, int) and re.fullmatch("00+", cell.number_format):
+            return str(value).zfill(len(cell.number_format))  # as for sample 007
+    return value

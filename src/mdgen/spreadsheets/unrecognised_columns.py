@@ -1,4 +1,7 @@
-"""Finds the parts of a glass among the columns whose headings name no oxide."""
+"""Finds the parts of a glass among the columns whose headings name no oxide.
+
+Such a column, like ``Alumina`` or ``R2O``, must not be passed over as if it were a property.
+"""
 
 import re
 from collections.abc import Mapping
@@ -6,52 +9,137 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.chemistry.composition import is_whole
+from mdgen.spreadsheets.amounts import LARGEST_FRACTION, Amounts, Flags
 from mdgen.spreadsheets.cells import read_amount
-from mdgen.spreadsheets.headings import MOL, WT, AmountHeading, read_heading
+from mdgen.spreadsheets.headings import AmountHeading, is_derived, read_heading
+from mdgen.spreadsheets.labels import LOSS_ON_IGNITION, MOL, WT, stated_bases, unit_bases
 from mdgen.units import Floats
 
-_ROUNDING, _MOST_EXCESS = 2e-4, 0.01  # of the whole
-_LOSS = re.compile(r"(?i)l\.?o\.?i\b|loss")  # on ignition, so it is not in the glass
+#: Rounding can move a total by this much.
+_ROUNDING_PERCENT = 0.02
+#: With all of its parts, a checked row totals at most the first, and an analysis the second.
+_LARGEST_TOTAL, _LARGEST_ANALYSIS = 101, 105
+#: Several oxides in one column: R2O, RO or Na2O+K2O.
 _LUMPED = re.compile(r"(?:[RM][2₂]?O[23₂₃]?|(?:\w+O[0-9₀-₉]? ?\+ ?)+\w+O[0-9₀-₉]?)(?![\w/])")
+#: Headings that are surely not amounts. One that is missing here can only cause a message.
+_NOT_AN_AMOUNT = re.compile(
+    r"""
+      \#|№|(?:
+        no|nr|id|name|number|index|sample|probe|glass|melt|run|code|batch|year|date|ref\w*
+      | total|sum|summe|mw|molar\ mass|mol\w*\.?\ w\w+
+      | dens\w*|dichte|rho|ρ|d|e|g|k|young\w*|shear|bulk|poisson\w*|nu|ν|hardness|hv
+      | t|t[gmlx]|temp\w*|time|cte|n|nd|nbo|n4|q[0-4]|variance|in_training
+    )(?![^\W_])
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_BRACKETS = re.compile(r"[(\[]([^)\]]*)[)\]]$")
 
 
 def unrecognised_parts(
-    totals: Floats, others: Mapping[str, list[Any]]
-) -> dict[AmountHeading, Floats]:
-    """Those of `others` that belong to the glass, whose recognised amounts have these `totals`.
+    totals: Floats, others: Mapping[str, list[Any]], normalise: bool, has_balance: Flags
+) -> Amounts:
+    """Those of the columns `others` that belong to the glass.
 
-    They are the columns that hold just what each row lacks of 100, alone or together, as
-    ``Alumina`` may. Or they are named like ``Se``, ``R2O`` or ``Na2O+K2O`` and fit into the total.
-    Since ``K`` or ``Co`` can mean something else, those need a unit or must bring it nearer 100.
+    Parameters
+    ----------
+    totals
+        The sum of each row's recognised amounts.
+    normalise, has_balance
+        Whether rows will be scaled to 100, and which will be filled up to it by a ``bal.``. Their
+        totals then prove nothing, so any column that could be an amount counts as one.
     """
-    whole = 100 if (totals > 2).any() else 1
-    lacking, slack = whole - totals, whole * _ROUNDING
-    room = lacking + whole * _MOST_EXCESS
-    fitting = {
-        name: values
-        for name, cells in others.items()
-        if 0 <= read_amount(cells[0]) <= room[0]  # spares reading most columns
-        for values in [np.fromiter(map(read_amount, cells), float)]
-        if values.any() and ((values >= 0) & (values <= room)).all()
-    }
-    found = [name for name, values in fitting.items() if _is_named(name, values, lacking)]
-    within = [name for name, values in fitting.items() if (values <= lacking + slack).all()]
-    for names in [*([name] for name in within), within] if lacking.max() > 3 * slack else ():
-        if (abs(sum(fitting[name] for name in names) - lacking) <= slack).all():
-            found += [name for name in names if not _LOSS.match(name)]
-            break
+    to_percent = 1 if (totals > LARGEST_FRACTION).any() or has_balance.any() else 100
+    lacking = 100 - to_percent * totals
+    unchecked = has_balance | (normalise & ~is_whole(totals))
+    candidates = {}
+    for name, cells in others.items():
+        if _could_name_an_amount(name) and (values := _amounts_in(cells)) is not None:
+            candidates[name] = values
+
+    percents = {name: to_percent * values for name, values in candidates.items()}
+    found = _filling_the_gap(percents, lacking)
+    for name, percent in percents.items():
+        if _is_named_as_an_amount(name, percent, lacking) or (
+            unchecked.any() and _would_be_hidden(name, percent, lacking, unchecked)
+        ):
+            found.append(name)
+        elif normalise and _would_be_hidden(name, percent, lacking, percent <= 2 * lacking):
+            found.append(name)  # Even a total of 99.3 is scaled, and this would bring it nearer.
     return {
-        AmountHeading("foreign", _short(name)): fitting[name] for name in fitting if name in found
+        _part_named(name): values
+        for name, values in candidates.items()
+        if name in found and not LOSS_ON_IGNITION.search(name)
     }
 
 
-def _is_named(heading: str, values: Floats, lacking: Floats) -> bool:
-    element = read_heading(heading, elements=True)
-    if not (element or _LUMPED.match(heading)) or (element and element.bases - {WT, MOL}):
+def _could_name_an_amount(heading: str) -> bool:
+    if stated_bases(heading) - {WT, MOL}:
+        return False  # It is in ppm or vol%.
+    is_element_in_percent = "%" in heading and read_heading(heading, elements=True)
+    return bool(is_element_in_percent) or not _NOT_AN_AMOUNT.match(heading)
+
+
+def _amounts_in(cells: list[Any]) -> Floats | None:
+    """A column's amounts, with 0 for a stray text. None if it is not a column of amounts."""
+    values = np.fromiter(map(read_amount, cells), float)
+    positive = values > 0
+    unreadable = np.isnan(values) | (values < 0)
+    if not positive.any() or positive.sum() < unreadable.sum():
+        return None
+    return np.where(positive, values, 0)
+
+
+def _mostly(condition: Flags, among: Flags) -> bool:
+    """Whether `condition` holds in at least half of some rows. The others may be faulty."""
+    return bool(among.any() and condition[among].mean() >= 0.5)
+
+
+def _filling_the_gap(percents: dict[str, Floats], lacking: Floats) -> list[str]:
+    """The columns that hold just what the rows lack of 100, either alone or all together."""
+    small_enough = [
+        name
+        for name, percent in percents.items()
+        if _mostly(percent <= lacking + _ROUNDING_PERCENT, among=percent > 0)
+    ]
+    for names in [[name] for name in small_enough] + [small_enough]:
+        together = sum((percents[name] for name in names), np.zeros_like(lacking))
+        fills = abs(together - lacking) <= _ROUNDING_PERCENT
+        if _mostly(fills & (lacking > 3 * _ROUNDING_PERCENT), among=together > 0):
+            return names
+    return []
+
+
+def _is_named_as_an_amount(heading: str, percent: Floats, lacking: Floats) -> bool:
+    """Whether a column is headed like ``Se``, ``R2O`` or ``Soda (wt%)``, and fits the total."""
+    total_with_it = 100 - lacking + percent
+    if not _mostly(total_with_it <= _LARGEST_TOTAL, among=percent > 0):
         return False
-    return bool((element and "%" in heading) or abs(lacking - values).sum() < abs(lacking).sum())
+    is_element = read_heading(heading, elements=True) is not None
+    if is_element and "%" in heading:
+        return True
+    # Co or V can mean something else, so these must also bring the totals nearer to 100.
+    has_basis = stated_bases(heading) and not is_derived(heading)
+    if is_element or has_basis or _LUMPED.match(heading):
+        return _mostly(percent < 2 * lacking, among=percent > 0)
+    return False
 
 
-def _short(heading: str) -> str:
-    element = read_heading(heading, elements=True)
-    return element.name if element else heading
+def _would_be_hidden(heading: str, percent: Floats, lacking: Floats, rows: Flags) -> bool:
+    """Whether a column could be an amount that is missing from the totals of these `rows`."""
+    in_brackets = _BRACKETS.search(heading)
+    if in_brackets and unit_bases(in_brackets[1]) is None:
+        return False  # It has a unit that no amount has.
+    if is_derived(heading) and not _LUMPED.match(heading):
+        return False
+    totals = 100 - lacking
+    is_a_batch = totals > _LARGEST_ANALYSIS
+    fits = is_a_batch | (totals + percent <= _LARGEST_ANALYSIS)
+    return _mostly(fits, among=rows & (percent > 0))
+
+
+def _part_named(heading: str) -> AmountHeading:
+    if element := read_heading(heading, elements=True):
+        return AmountHeading("foreign", element.name)
+    return AmountHeading("unknown", heading)

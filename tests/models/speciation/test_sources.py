@@ -95,14 +95,14 @@ def test_the_command_trains_scores_and_keeps_an_old_model(
     table.columns = ["Na2O", "SiO2", "Q4", "Q3", "Q2", "Q1", "Q0"]
     table.iloc[0, 2:] = [0, 0, 100, 0, 0]
     table.to_csv("nmr.csv", sep=";", decimal=",", index=False)
-    result = json.loads(run("speciation", "nmr.csv", "--json")[1])
+    result = json.loads(run("speciation", "nmr.csv", "--mol", "--json")[1])
     assert result["left_out"] == ["nmr.csv, row 2: its units do not fit its composition"]
     scores = {row["model"]: row for row in result["scores"]}
     assert scores["combined"]["rmse_random_points"] < scores["extra-trees"]["rmse_random_points"]
     assert scores["combined"]["rmse_systems_points"] is None
     assert load_speciation("speciation.npz").oxides == ("Na2O", "SiO2")
     before = Path("speciation.npz").read_bytes()
-    code, _, error = run("speciation", "nmr.csv", "--method", "mlp")
+    code, _, error = run("speciation", "nmr.csv", "--mol", "--method", "mlp")
     assert code == 2 and "--force" in error and Path("speciation.npz").read_bytes() == before
 
 

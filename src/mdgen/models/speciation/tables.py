@@ -22,7 +22,8 @@ from mdgen.models.speciation.species import (
     impossible,
     within_formers,
 )
-from mdgen.spreadsheets.table import CompositionTable, read_compositions
+from mdgen.spreadsheets.composition_table import CompositionTable
+from mdgen.spreadsheets.table import read_compositions
 from mdgen.units import Floats
 
 #: The unit for each heading, in lower case without marks: "si3", and also "siq3" and "q3si".
@@ -54,8 +55,14 @@ def read_measured(source: Any, **options: Any) -> tuple[GlassesWithUnits, list[s
         a share of.
     """
     table = read_compositions(
-        source, known=OXIDES, other=lambda heading: bool(_unit_named(heading)), **options
+        source,
+        known=OXIDES,
+        other=lambda heading: bool(_unit_named(heading)),
+        strict=False,
+        **options,
     )
+    left_out = table.error_lines()
+    table = table.usable()
     amounts = np.zeros((len(table), len(OXIDES)))
     amounts[:, [OXIDES.index(name) for name in table.components]] = table.fractions
     for row in np.flatnonzero(~amounts[:, -len(FORMERS) :].any(axis=1))[:1]:
@@ -63,7 +70,7 @@ def read_measured(source: Any, **options: Any) -> tuple[GlassesWithUnits, list[s
     fractions = _of_all_formers(_unit_columns(table), former_shares(amounts))
     unmeasured = ~GlassesWithUnits(amounts, fractions).measured.any(axis=1)
     unsound = impossible(amounts, fractions)
-    left_out = [
+    left_out += [
         f"{table.where(row)}: "
         + ("its units do not fit its composition" if unsound[row] else "nothing is measured")
         for row in np.flatnonzero(unsound | unmeasured).tolist()
