@@ -136,6 +136,9 @@ def read(tmp_path):
         ("SiO2,Na2O,LOI (wt%)\n80,20,1\n", "does not say"),
         ("SiO2,Na2O,Er2O3 (mol%)\n79,20,1\n", "does not say"),
         ("Glasses in wt% and mol%\nSiO2,Na2O\n80,20\n", "does not say"),
+        ("SiO2,Na2O,Glass content (wt%)\n80,20,95\n", "does not say"),
+        ("SiO2,Na2O\n80,20\n* Water in wt%\n", "does not say"),
+        ("Sample (wt%),SiO2,Na2O\nA,80,20\nA (mole fraction),80,20\n", "row 3: .* says mol%"),
         ("Ge,Se\n20,80\n", "wt% or atomic %"),
         ("SiO2 (wt%),Na2O (mol%)\n80,20\n", r"'SiO2 \(wt%\)' says wt%, but .*Na2O.* mol%"),
         ("SiO2,Na2O,unit\n80,20,wt%\n80,20,\n", "row 3: unlike other rows"),
@@ -152,7 +155,7 @@ def test_a_data_frame_is_molar_unless_it_hints_otherwise():
     assert read_compositions(pd.DataFrame({"SiO2": [60], "BaO": 40})).labels() == ["60SiO2-40BaO"]
     for headings in (["SiO2 (hm.%)", "BaO", "CaO"], ["SiO2", "BaO", "CaO (wt%)"]):
         with pytest.raises(InputError, match="does not say"):
-            read_compositions(pd.DataFrame([[60, 30, 10]], columns=headings))
+            read_compositions(pd.DataFrame([[60, 39, 1]], columns=headings))
 
 
 @pytest.mark.parametrize(
@@ -165,13 +168,15 @@ def test_a_data_frame_is_molar_unless_it_hints_otherwise():
         ("SiO2,Na2O,CaO\nbal.,20,10†", {}, "70SiO2-20Na2O-10CaO"),
         ("SiO2 (%),Er2O3\nbalance,0.5", {}, "99.5SiO2-0.5Er2O3"),
         ("SiO2,Na2O,CaO,MgO,BaO\n70,30,<DL,< LOQ,BLD", {}, "70SiO2-30Na2O"),
+        ("SiO2,Na2O,CaO activity\n70,30,0.5", {}, "70SiO2-30Na2O"),
+        ("CaO,Na2O,SiO2 (mol%)\n10,20,70", {"mol": False}, "70SiO2-20Na2O-10CaO"),
         ("glass\n70SiO2-30Na2O [12]", {}, "70SiO2-30Na2O"),
         ("SiO2,Na2O,LOI,Density,Wear (none)\n63,27,9,2.5,3", {"normalise": True}, "70SiO2-30Na2O"),
         ("SiO2,Na2O\n70,30\nSiO2,Na2O\n70,30", {}, "70SiO2-30Na2O"),
     ],
 )
 def test_ordinary_notations(read, text, options, label):
-    assert set(read(text, mol=True, **options).labels()) == {label}
+    assert set(read(text, **{"mol": True} | options).labels()) == {label}
 
 
 @pytest.mark.parametrize(
@@ -181,6 +186,8 @@ def test_ordinary_notations(read, text, options, label):
         ("SiO2,Na2O,Alumina\n79.2,20,0.5", "Alumina"),
         ("SiO2,Na2O,Alumina\n140,60,30", "Alumina"),
         ("SiO2,Na2O,Alumina\nbal.,20,5", "5% Alumina"),
+        ("SiO2,Na2O,Alumina\n70,20,30", "Alumina"),
+        ("SiO2,Na2O,Total iron\n70,20,10", "Total iron"),
         ("SiO2,CaO,Na2O+K2O\n70,15,14", r"Na2O\+K2O"),
         ("SiO2,FeO,TFe2O3\n85,5,10", "count some of it twice"),
         ("SiO2,Na2O\n70,30\n725,27.5", "row 3: the amounts total 752.5"),
@@ -195,6 +202,17 @@ def test_ordinary_notations(read, text, options, label):
 def test_scaling_hides_nothing(read, text, message):
     with pytest.raises(InputError, match=message):
         read(text, mol=True, normalise=True, elements=None)
+
+
+@pytest.mark.parametrize("cell", ["2,495.5", "2.495,5", "2\u00a0495,5", "2'495.5"])
+def test_marks_between_thousands(read, cell):
+    assert read(f"SiO2;Na2O;rho\n80;20;{cell}\n", mol=True).numbers("rho") == [2495.5]
+
+
+@pytest.mark.parametrize("rows", ["79,5;20,5;2.495", "79,5;20,5;2,495\n80;20;2,390.5"])
+def test_a_mark_that_could_mean_thousands_is_refused(read, rows):
+    with pytest.raises(InputError, match=r"row 2: .* decimals or thousands"):
+        read(f"SiO2;Na2O;rho\n{rows}\n", mol=True).numbers("rho")
 
 
 def test_a_faulty_row_does_not_hide_a_column_from_the_others(read):

@@ -139,7 +139,7 @@ def as_percent(amounts: Amounts, one_scale: bool, normalise: bool, errors: Error
     totals = totals_of(amounts)
     is_percent = totals > LARGEST_FRACTION
     if normalise:
-        accepted = _like_the_others(totals) if one_scale else totals > 0
+        accepted = like_the_others(totals) if one_scale else totals > 0
         scale = 100 / np.where(totals > 0, totals, 1)
     else:
         accepted = is_whole(totals)
@@ -248,7 +248,7 @@ def _written_part(name: str, elements: bool) -> AmountHeading:
     return AmountHeading("oxide", parse_oxide(name).formula)
 
 
-def _like_the_others(totals: Floats) -> Flags:
+def like_the_others(totals: Floats) -> Flags:
     """Which totals may be scaled to 100. One far from the others is an error bar or a misprint."""
     if (abs(totals - 100) < 10).any():
         usual, factor = 100.0, 2

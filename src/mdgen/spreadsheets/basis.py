@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdgen.errors import InputError, option
-from mdgen.spreadsheets.cells import holds_number
+from mdgen.spreadsheets.cells import holds_number, read_amount
 from mdgen.spreadsheets.labels import (
     ATOMIC,
     MOL,
@@ -18,11 +18,22 @@ from mdgen.spreadsheets.labels import (
     general_bases,
     stated_bases,
     unit_bases,
+    without_bases,
+    words_of,
 )
 from mdgen.spreadsheets.records import TableRecords
 
-#: The unit in such a heading is that of the amounts, as in ``Total (wt%)`` or ``Sample (wt%)``.
-_ABOUT_THE_GLASS = re.compile(r"(?i)total|sum|compos|oxide|compon|recipe|sample|glass|formula")
+#: After words like these, a unit is that of the amounts: ``Total (wt%)``, ``Sample ID (wt%)``.
+_ABOUT_THE_GLASS = re.compile(
+    r"""(?:
+        (?: total | sum\w* | compos\w* | compon\w* | oxides?(?:\ contents?)? | recipe | formula
+          | samples? | glass(?:es)? | name | id | no | code | nominal | analy[sz]ed | of | in
+        ) (?:\ |$)
+    )+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+#: A cheap first look, since a long table has many names and few of them end in a unit.
+_MAY_HOLD_A_UNIT = re.compile(r"(?i)%|frac|cent|w[te]|mass|mol")
 #: predict, screen and suggest write one of these columns, and mol% unless a heading says otherwise.
 OWN_RESULT_COLUMNS = ("in_training_range", "variance_left")
 
@@ -130,10 +141,7 @@ def _is_molar_by_default(
 
 def _about_the_table(records: TableRecords) -> Iterator[Statement]:
     """What the headings, titles and notes say."""
-    parts = list(records.parts.values())
-    labelled = [bool(part.bases - {UNKNOWN_UNIT}) for part in parts]
-    # A unit on the first oxide stands for all. One on a dopant alone may be only the dopant's.
-    covers_all = any(labelled[:1]) or 2 * sum(labelled) >= len(parts)
+    covers_all = _units_cover_all(records)
     for name, part in records.parts.items():
         for unit in sorted(part.bases - {UNKNOWN_UNIT}):
             if not _molar_or_weight({unit}, records.elements):
@@ -145,8 +153,11 @@ def _about_the_table(records: TableRecords) -> Iterator[Statement]:
 
     texts = []
     for name in records.columns:
-        labels_the_parts = _ABOUT_THE_GLASS.match(name) or unit_bases(name)
-        if name == records.written or (labels_the_parts and parts and name not in records.parts):
+        words = " ".join(words_of(without_bases(name)))
+        labels_the_parts = _ABOUT_THE_GLASS.fullmatch(words) or unit_bases(name)
+        if name == records.written or (
+            labels_the_parts and records.parts and name not in records.parts
+        ):
             texts.append((f"the column '{name}'", name))
     for place, text in texts + records.notes:
         bases = _molar_or_weight(general_bases(text), records.elements)
@@ -155,6 +166,23 @@ def _about_the_table(records: TableRecords) -> Iterator[Statement]:
     for place, text in records.asides:
         for basis in _molar_or_weight(general_bases(text), records.elements):
             yield Statement(basis, place, decisive=False)
+
+
+def _units_cover_all(records: TableRecords) -> bool:
+    """Whether the units in some oxides' headings also hold for the oxides that have none.
+
+    A unit on the first oxide or on a main one does. A unit on a dopant may be the dopant's alone.
+    """
+    names = list(records.parts)
+    labelled = [name for name in names if records.parts[name].bases - {UNKNOWN_UNIT}]
+    if not labelled:
+        return False
+    if names[0] in labelled or 2 * len(labelled) >= len(names):
+        return True
+    sums = {
+        name: np.nansum([read_amount(cell) for cell in records.columns[name]]) for name in names
+    }
+    return any(sums[name] >= max(sums.values()) / 10 for name in labelled)
 
 
 def _about_single_rows(records: TableRecords) -> Iterator[tuple[int, Statement]]:
@@ -183,10 +211,8 @@ def _bases_of_texts(texts: set[str], holds_amounts: bool) -> tuple[dict[str, Any
     if all(len(text) > 1 and unit_bases(text) is not None for text in texts):
         return {text: unit_bases(text) for text in texts}, True
     # A cell like "0.3 wt%" is some other quantity, with a unit of its own.
-    names = [text for text in texts if "%" in text and not holds_number(text)]
-    every_name_is_labelled = all(
-        "%" in text and general_bases(text) and closing_bases(text) for text in texts
-    )
+    names = [text for text in texts if _MAY_HOLD_A_UNIT.search(text) and not holds_number(text)]
+    every_name_is_labelled = all(general_bases(text) and closing_bases(text) for text in texts)
     return {text: closing_bases(text) for text in names}, every_name_is_labelled
 
 

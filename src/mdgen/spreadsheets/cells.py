@@ -36,6 +36,17 @@ _NUMBER = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+#: Marks between thousands that cannot be decimal marks, and the digits that they group.
+_GROUPED = re.compile(
+    r"""
+    [-+]? [1-9][0-9]{0,2} (?:
+        (?:,[0-9]{3})+ (?=\.[0-9]) | (?:,[0-9]{3}){2,}        # 2,495.5 or 7,210,000
+      | (?:\.[0-9]{3})+ (?=,[0-9]) | (?:\.[0-9]{3}){2,}       # 2.495,5 or 7.210.000
+      | (?:[\ '’][0-9]{3})+                                  # 2 495 or 2'495
+    ) (?![0-9])
+    """,
+    re.VERBOSE,
+)
 _RAISED_DIGIT = re.compile("[⁰¹²³⁴⁵⁶⁷⁸⁹]")
 
 
@@ -88,12 +99,28 @@ def read_amount(cell: Any) -> float:
     return 0.0 if math.isnan(number) else number
 
 
+def decimal_mark(cell: Any) -> str:
+    """The point or comma in a number that was written as text. It is empty if there is none."""
+    if not isinstance(cell, str) or not holds_number(cell):
+        return ""
+    mark = re.match(r"[-+−]?[0-9]*([.,])", _ungrouped(unicodedata.normalize("NFKC", cell)))
+    return mark[1] if mark else ""
+
+
+def _ungrouped(text: str) -> str:
+    """A number without the marks between its thousands."""
+    grouped = _GROUPED.match(text)
+    if grouped is None:
+        return text
+    return re.sub("[,. '’]", "", grouped[0]) + text[grouped.end() :]
+
+
 @lru_cache(maxsize=1 << 14)
 def _read_text(text: str) -> float | None:
     if not text.isascii() and _RAISED_DIGIT.search(text):
         return None  # It is a power or a footnote. In plain characters, 14² would become 142.
     plain = unicodedata.normalize("NFKC", without_footnote_mark(text))
-    if match := _NUMBER.fullmatch(plain.replace("−", "-")):
+    if match := _NUMBER.fullmatch(_ungrouped(plain.replace("−", "-"))):
         number = float(match["value"].replace(",", "."))
         return number if math.isfinite(number) else None
     return math.nan if _NO_VALUE.fullmatch(plain) else None

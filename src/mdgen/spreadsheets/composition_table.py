@@ -11,11 +11,11 @@ from mdgen.chemistry.composition import Composition
 from mdgen.errors import InputError
 from mdgen.spreadsheets import amounts
 from mdgen.spreadsheets.amounts import Flags
-from mdgen.spreadsheets.cells import read_number
+from mdgen.spreadsheets.cells import decimal_mark, read_number
 from mdgen.units import Floats
 
-#: In a number like 2,500 the comma could mark decimals or thousands.
-_DOUBTFUL_COMMA = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
+#: In a number like 2,500 or 2.500, the mark could stand before decimals or between thousands.
+_DOUBTFUL = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +94,7 @@ class CompositionTable:
         Raises
         ------
         InputError
-            For a cell that is no number, or is ``2,500`` in a table with no other decimal comma.
+            For a cell that is no number, or is like ``2,500`` where the table leaves that in doubt.
         """
         cells = self.columns[column]
         values = [read_number(cell) for cell in cells]
@@ -104,12 +104,7 @@ class CompositionTable:
             if errors is None:
                 raise InputError(f"{self.where(row)}: {cause}")
             errors.setdefault(row, cause)
-        doubtful = [row for row, cell in enumerate(cells) if _DOUBTFUL_COMMA.fullmatch(str(cell))]
-        if doubtful and not self._has_decimal_commas():
-            raise InputError(
-                f"{self.where(doubtful[0])}: the comma in {column} = {cells[doubtful[0]]} could "
-                f"mark decimals or thousands: write a decimal point, or no mark"
-            )
+        self._refuse_doubtful_marks(column)
         return np.array(values, dtype=float)
 
     def usable_rows(self) -> list[int]:
@@ -158,12 +153,30 @@ class CompositionTable:
         fractions[list(merged)] = np.nan
         return replace(self, fractions=fractions, errors=merged)
 
-    def _has_decimal_commas(self) -> bool:
-        for name, cells in self.columns.items():
-            for cell in cells:
-                if not isinstance(cell, str) or "," not in cell or read_number(cell) is None:
-                    continue
-                # No amount is in the thousands, so its comma always marks decimals.
-                if name not in self.other_columns or not _DOUBTFUL_COMMA.fullmatch(cell):
-                    return True
-        return False
+    def _refuse_doubtful_marks(self, column: str) -> None:
+        """Refuse 2,500 or 2.500 if the table gives reason to think that it means thousands."""
+        doubtful = {
+            decimal_mark(cell): row
+            for row, cell in enumerate(self.columns[column])
+            if isinstance(cell, str) and _DOUBTFUL.fullmatch(cell)
+        }
+        if not doubtful:
+            return
+        # The column's own numbers count most. Without any evidence, the mark is a point.
+        marks = self._decimal_marks([column]) or self._decimal_marks(list(self.columns)) or {"."}
+        for mark, row in doubtful.items():
+            if mark not in marks:
+                raise InputError(
+                    f"{self.where(row)}: the mark in {column} = {self.columns[column][row]} could "
+                    "mean decimals or thousands: use one decimal mark, and none between thousands"
+                )
+
+    def _decimal_marks(self, columns: list[str]) -> set[str]:
+        """The marks that surely stand before decimals somewhere in these columns."""
+        marks = set()
+        for name in columns:
+            is_amount = name not in self.other_columns  # No amount is in the thousands.
+            for text in {cell for cell in self.columns[name] if isinstance(cell, str)}:
+                if is_amount or not _DOUBTFUL.fullmatch(text):
+                    marks.add(decimal_mark(text))
+        return marks - {""}

@@ -17,9 +17,17 @@ from mdgen.spreadsheets.labels import (
     words_of,
 )
 
-#: A heading with one of these holds a ratio, a sum or an error bar, and not one oxide's amount.
+#: A heading with one of these holds something other than an oxide's amount, even if it names one.
 _DERIVED = re.compile(
-    r"[+/:] *[(\[]*\w|±|σ|(?<![a-z])(?:std|sd|err|error|sigma|ratio)(?![a-z])", re.IGNORECASE
+    r"""
+      [+/:] \ * [(\[]* \w          # a sum or a ratio
+    | ± | σ
+    | (?<![a-z]) (?:
+          std | sd | err | error | sigma | ratio
+        | activity | loss | released? | leach\w* | solubility | purity | equivalent
+      ) (?![a-z])
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _ALL = r"(?:t|tot|total|\*|[Σ∑])"
 #: All iron, stated as one of its oxides: TFe2O3, FeOT, FeO*, Fe2O3 (total).
@@ -113,7 +121,7 @@ def read_heading(text: str, elements: bool = False) -> AmountHeading | None:
 
 
 def is_derived(heading: str) -> bool:
-    """Whether a heading names a ratio, a sum or an error bar."""
+    """Whether a heading names a ratio, a sum, an error bar or a quantity like an activity."""
     return bool(_DERIVED.search(heading))
 
 

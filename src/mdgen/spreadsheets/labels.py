@@ -13,7 +13,7 @@ _SPELLINGS = {
     WT: [
         rf"(?:wt|weight|wgt|masse?n?|gew|масс?|вес|(?<![a-z])(?:w|ma)){_PERCENT}",  # mass percent
         r"wt(?![a-z])",  # SiO2_wt
-        rf"{_IN}(?:weight|mass|peso|poids|мас)\w*",  # by weight
+        rf"(?<!change )(?<!gain ){_IN}(?:weight|mass|peso|poids|мас)\w*",  # by weight
         r"\b(?:w/w|m/m|g/(?:100 ?)?g)\b",
         "质量|質量|重量",
     ],

@@ -20,6 +20,7 @@ _SUMMARY = re.compile(
 )
 _UNIT = re.compile(r"(?i)[(\[].*[)\]]|°C|GPa|g/c.*|kg/m.*|units?|[-–—]")
 _UNKNOWN_UNIT = re.compile(r"[^0-9]*%[^0-9]*|[wma]/o")
+_ABOUT_ALL = re.compile(r"(?i)\b(?:all\b|compos|oxide|amount|value|data|analys|unit|concentr)")
 _NOTE_MARKS = ("#", "*", "†", "‡", "```")
 #: A row of the table, or a column if the samples run across it.
 Record = Sequence[Any]
@@ -46,9 +47,9 @@ class TableRecords:
     twins
         The columns that give amounts a second time: in the other basis, or beside `written`.
     notes
-        The place and text of each title and footnote.
+        The place and text of each title, and of each footnote on the whole table.
     asides
-        The place and text of each note that stands among the glasses.
+        The place and text of each other note.
     skipped
         The place and first cell of each row that holds no glass, titles excepted.
     errors
@@ -196,15 +197,22 @@ def _keep_notes(
     for index in titles + skipped:
         place = layout.record_name(index)
         cells = _filled(records[index])
-        is_among_glasses = table.indices[0] < index < table.indices[-1]
-        notes = table.asides if is_among_glasses else table.notes
-        notes += [(place, cell) for cell in cells]
+        for cell in cells:
+            if index < table.indices[0] or (index > table.indices[-1] and _is_about_all(cell)):
+                table.notes.append((place, cell))
+            else:
+                table.asides.append((place, cell))
         is_title = index < layout.header and sum(map(holds_number, cells)) < 2
         if not is_title:
             table.skipped.append((place, cells[0]))
     table.notes.append(("the sheet's name", layout.sheet.name))
     for number_format in sorted(layout.sheet.formats):
         table.notes += [("a number format", basis) for basis in stated_bases(number_format)]
+
+
+def _is_about_all(footnote: Any) -> bool:
+    """Whether a footnote is about the whole table, as ``Water in wt%`` is not."""
+    return unit_bases(footnote) is not None or bool(_ABOUT_ALL.search(str(footnote)))
 
 
 def _mark_long_rows(table: TableRecords, layout: TableLayout, width: int) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from mdgen.chemistry.composition import is_whole
-from mdgen.spreadsheets.amounts import LARGEST_FRACTION, Amounts, Flags
+from mdgen.spreadsheets.amounts import LARGEST_FRACTION, Amounts, Flags, like_the_others
 from mdgen.spreadsheets.cells import read_amount
 from mdgen.spreadsheets.headings import AmountHeading, is_derived, read_heading
 from mdgen.spreadsheets.labels import LOSS_ON_IGNITION, MOL, WT, stated_bases, unit_bases
@@ -18,16 +18,19 @@ from mdgen.units import Floats
 
 #: Rounding can move a total by this much.
 _ROUNDING_PERCENT = 0.02
-#: With all of its parts, a checked row totals at most the first, and an analysis the second.
-_LARGEST_TOTAL, _LARGEST_ANALYSIS = 101, 105
+#: With all of its parts, a row that is not scaled totals at most this.
+_LARGEST_TOTAL = 101
+#: An analysis totals 100 within this. Any other total is a batch's, which sets no limit.
+_ANALYSIS_ERROR_PERCENT = 5
 #: Several oxides in one column: R2O, RO or Na2O+K2O.
 _LUMPED = re.compile(r"(?:[RM][2₂]?O[23₂₃]?|(?:\w+O[0-9₀-₉]? ?\+ ?)+\w+O[0-9₀-₉]?)(?![\w/])")
 #: Headings that are surely not amounts. One that is missing here can only cause a message.
 _NOT_AN_AMOUNT = re.compile(
     r"""
       \#|№|(?:
-        no|nr|id|name|number|index|sample|probe|glass|melt|run|code|batch|year|date|ref\w*
-      | total|sum|summe|mw|molar\ mass|mol\w*\.?\ w\w+
+        no|nr|id|name|number|index|sample|probe|melt|run|code|batch|year|date|ref\w*
+      | (?:glass|total|sum|summe)(?!\ (?!id|no|name|code|wt|mol)[a-z])   # but not Total iron
+      | mw|molar\ mass|mol\w*\.?\ w\w+
       | dens\w*|dichte|rho|ρ|d|e|g|k|young\w*|shear|bulk|poisson\w*|nu|ν|hardness|hv
       | t|t[gmlx]|temp\w*|time|cte|n|nd|nbo|n4|q[0-4]|variance|in_training
     )(?![^\W_])
@@ -52,7 +55,7 @@ def unrecognised_parts(
     """
     to_percent = 1 if (totals > LARGEST_FRACTION).any() or has_balance.any() else 100
     lacking = 100 - to_percent * totals
-    unchecked = has_balance | (normalise & ~is_whole(totals))
+    unchecked = has_balance | (normalise & ~is_whole(totals) & like_the_others(totals))
     candidates = {}
     for name, cells in others.items():
         if _could_name_an_amount(name) and (values := _amounts_in(cells)) is not None:
@@ -133,9 +136,8 @@ def _would_be_hidden(heading: str, percent: Floats, lacking: Floats, rows: Flags
         return False  # It has a unit that no amount has.
     if is_derived(heading) and not _LUMPED.match(heading):
         return False
-    totals = 100 - lacking
-    is_a_batch = totals > _LARGEST_ANALYSIS
-    fits = is_a_batch | (totals + percent <= _LARGEST_ANALYSIS)
+    is_a_batch = abs(lacking) > _ANALYSIS_ERROR_PERCENT
+    fits = is_a_batch | (percent <= lacking + _ANALYSIS_ERROR_PERCENT)
     return _mostly(fits, among=rows & (percent > 0))
 
 
