@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from mdgen.models.amounts import placed_amounts
 from mdgen.models.calibrated.model import CalibratedModel
 from mdgen.models.calibrated.scoring import scores
 from mdgen.models.model import SHIPPED, load_model
+from mdgen.results.predictions import CalibrationReport
 from mdgen.units import Floats
 
 LEAST_GLASSES = 3
@@ -41,7 +42,7 @@ class CalibrationResult:
     """
 
     model: CalibratedModel
-    report: dict[str, Any]
+    report: CalibrationReport
 
 
 def calibrate(
@@ -140,7 +141,7 @@ def calibrate(
         "scores": scored,
         "suspects": _suspects(glasses, after),
     }
-    return CalibrationResult(model, report)
+    return CalibrationResult(model, cast(CalibrationReport, report))
 
 
 def _too_few_glasses(

@@ -4,7 +4,7 @@ import shutil
 import stat
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mdgen.campaign.definition import load_campaign
 from mdgen.campaign.plan import plan
@@ -13,6 +13,7 @@ from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED, atomic_write, shipped_or_own, user_path
+from mdgen.results.campaigns import CampaignPlan, CampaignStatus
 
 
 def init_campaign(folder: str | Path, campaign: str = "default") -> Path:
@@ -50,7 +51,7 @@ def plan_campaign(
     configfile: str | Path | None = None,
     *,
     overrides: Mapping[str, Any] | None = None,
-) -> dict[str, Any]:
+) -> CampaignPlan:
     """Check a campaign, and estimate the work left from a second or two of real MD.
 
     Parameters
@@ -67,7 +68,7 @@ def plan_campaign(
     Counts of glasses and runs, ``core_hours_left``, ``disk_left_mb`` and ``job_memory_mb``.
     With sweeps, ``variants`` has the runs and core-hours of each.
     """
-    return plan(_state(folder, configfile, overrides))
+    return cast(CampaignPlan, plan(_state(folder, configfile, overrides)))
 
 
 def campaign_status(
@@ -75,7 +76,7 @@ def campaign_status(
     configfile: str | Path | None = None,
     *,
     overrides: Mapping[str, Any] | None = None,
-) -> dict[str, Any]:
+) -> CampaignStatus:
     """Where a campaign stands. It writes nothing and is safe while the campaign runs.
 
     Takes the arguments of `plan_campaign`.
@@ -88,7 +89,7 @@ def campaign_status(
     analysed, and their ``analysis_errors``; and the paths ``dataset``, ``models``, ``validation``,
     ``figures``, ``report`` and the ``scores``, each None unless it is up to date.
     """
-    return summarize(_state(folder, configfile, overrides))
+    return cast(CampaignStatus, summarize(_state(folder, configfile, overrides)))
 
 
 def _state(

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast, get_args
+from typing import TYPE_CHECKING, cast, get_args
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.measure.elastic import Method, measure_elastic
 from mdgen.measure.moduli import moduli
 from mdgen.measure.vacuum import describe_vacuum
+from mdgen.results.glasses import ElasticResult
 from mdgen.runs.conditions import range_notes
 from mdgen.simulate.box import Box
 from mdgen.structures.boxes import CellSize, periodic_box
@@ -42,7 +43,7 @@ def elastic(
     out: str | Path | None = None,
     force: bool = False,
     on_strain: Callable[[int, int], None] | None = None,
-) -> dict[str, Any]:
+) -> ElasticResult:
     """Relax cell and ions at 0 K, and measure the density and the stiffness.
 
     Parameters
@@ -114,21 +115,24 @@ def elastic(
         **moduli(result.stiffness_GPa),
         "stiffness_GPa": result.stiffness_GPa.tolist(),
     }
-    return {
-        "composition": Composition.from_formula_units(units).label,
-        "atoms": len(box),
-        "potential": potential.name,
-        "method": method,
-        "in_validated_range": not range_notes(potential, units),
-        "notes": range_notes(potential, units),
-        "measured_at_K": 0.0,
-        "measured_at_GPa": 0.0,
-        "initial_density_g_cm3": force_field.density_g_cm3(box.kinds, box.volume_A3),
-        **values,
-        **{f"{key}_std": None for key in values},  # one structure has no replicas
-        "cell_A": result.box.cell_A.tolist(),
-        "checks": result.checks,
-    }
+    return cast(
+        ElasticResult,
+        {
+            "composition": Composition.from_formula_units(units).label,
+            "atoms": len(box),
+            "potential": potential.name,
+            "method": method,
+            "in_validated_range": not range_notes(potential, units),
+            "notes": range_notes(potential, units),
+            "measured_at_K": 0.0,
+            "measured_at_GPa": 0.0,
+            "initial_density_g_cm3": force_field.density_g_cm3(box.kinds, box.volume_A3),
+            **values,
+            **{f"{key}_std": None for key in values},  # one structure has no replicas
+            "cell_A": result.box.cell_A.tolist(),
+            "checks": result.checks,
+        },
+    )
 
 
 def _last_frame(path: Path, format: str | None, elements: Sequence[str] | None) -> Atoms:

@@ -2,16 +2,17 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 
 import numpy as np
 
 from mdgen.files import check_target, user_path
 from mdgen.models.model import Model
 from mdgen.models.predictor import Predictor
+from mdgen.results.predictions import Prediction
 from mdgen.spreadsheets.cells import holds_number
 from mdgen.spreadsheets.composition_table import CompositionTable
 from mdgen.spreadsheets.labels import WT, stated_bases
@@ -19,6 +20,9 @@ from mdgen.spreadsheets.records import unused_name
 from mdgen.spreadsheets.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
 from mdgen.spreadsheets.table import read_compositions
 from mdgen.spreadsheets.writing import check_suffix, write_table
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES)
 #: Dropping this much of a glass can move its density by about 1%, which is the uncertainty of the
@@ -61,6 +65,31 @@ class Predictions:
         return self.given | self.results
 
 
+class PredictOptions(TypedDict, total=False):
+    """The keyword arguments of `predict`, so that its overloads need not repeat them."""
+
+    wt: bool
+    mol: bool
+    model: str | Path | Model | None
+    ignore_below: float
+    normalise: bool
+    sheet: str | None
+    structure: bool
+    structure_model: str | Path | None
+    band: str | None
+    out: str | Path | None
+    force: bool
+
+
+@overload
+def predict(
+    compositions: str | Mapping[str, float], **options: Unpack[PredictOptions]
+) -> Prediction: ...
+@overload
+def predict(
+    compositions: Path | Sequence[str | Mapping[str, float]] | pd.Series | pd.DataFrame,
+    **options: Unpack[PredictOptions],
+) -> pd.DataFrame: ...
 def predict(
     compositions: Any,
     *,
@@ -101,7 +130,8 @@ def predict(
     dict or pandas.DataFrame
         A dict for one composition, with None where a model has no uncertainty. Otherwise a row
         for each glass, the table's own columns first. If some rows of a table cannot be used,
-        their predictions are NaN, and a column ``error`` gives the cause.
+        their predictions are NaN, and a column ``error`` gives the cause. A type checker takes
+        any `str` for one composition, so give it a file as a `Path`.
     """
     found = predict_columns(
         compositions,

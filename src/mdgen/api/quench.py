@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, overload
 
 import numpy as np
 
@@ -12,6 +12,14 @@ from mdgen.chemistry.composition import Composition, formula_units, parse_compos
 from mdgen.errors import InputError, SimulationError, option
 from mdgen.files import user_path
 from mdgen.forcefield.potential import Potential, load_potential
+from mdgen.results.glasses import (
+    QuenchCount,
+    QuenchedReplica,
+    QuenchFlag,
+    QuenchNumber,
+    QuenchNumberOrNone,
+    QuenchText,
+)
 from mdgen.runs.conditions import (
     check_melts,
     own_protocol,
@@ -51,6 +59,28 @@ class QuenchResult(Mapping[str, Any]):
         """The relaxed structure of each replica."""
         return [record.to_atoms() for record in self.records]
 
+    @overload
+    def __getitem__(self, key: QuenchText) -> str: ...
+    @overload
+    def __getitem__(self, key: QuenchCount) -> int: ...
+    @overload
+    def __getitem__(self, key: QuenchFlag) -> bool: ...
+    @overload
+    def __getitem__(self, key: QuenchNumber) -> float: ...
+    @overload
+    def __getitem__(self, key: QuenchNumberOrNone) -> float | None: ...
+    @overload
+    def __getitem__(self, key: Literal["mol_percent"]) -> dict[str, float]: ...
+    @overload
+    def __getitem__(self, key: Literal["notes"]) -> list[str]: ...
+    @overload
+    def __getitem__(self, key: Literal["stiffness_GPa"]) -> list[list[float]]: ...
+    @overload
+    def __getitem__(self, key: Literal["stiffness_GPa_std"]) -> list[list[float]] | None: ...
+    @overload
+    def __getitem__(self, key: Literal["runs"]) -> list[QuenchedReplica]: ...
+    @overload
+    def __getitem__(self, key: str) -> Any: ...
     def __getitem__(self, key: str) -> Any:
         return self._summary[key]
 

@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from importlib.metadata import version
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mdgen.errors import InputError
 from mdgen.files import check_target, user_path
 from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
 from mdgen.models.speciation.model import METHODS
+from mdgen.results.predictions import SpeciationReport
 
 FEWEST_COMPOSITIONS = 6
 _FOLDS = 5
@@ -30,7 +31,7 @@ def train_speciation(
     sheet: str | None = None,
     force: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
-) -> dict[str, Any]:
+) -> SpeciationReport:
     """Train a model of Qn and coordination, score it by cross-validation, and write it to `out`.
 
     Parameters
@@ -77,7 +78,10 @@ def train_speciation(
             f"training needs {FEWEST_COMPOSITIONS} usable compositions, but there are {distinct}"
             + why
         )
-    return _train_and_score(glasses, method, target, on_progress) | {"left_out": left_out}
+    return cast(
+        SpeciationReport,
+        _train_and_score(glasses, method, target, on_progress) | {"left_out": left_out},
+    )
 
 
 def _train_and_score(

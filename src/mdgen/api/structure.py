@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from mdgen.files import atomic_write, check_target, user_path
 from mdgen.measure.structure.analysis import R_MAX_A, measure_structure
 from mdgen.measure.structure.record import Structure
 from mdgen.measure.vacuum import describe_vacuum
+from mdgen.results.glasses import StructureResult
 from mdgen.simulate.box import Box
 from mdgen.structures.boxes import CellSize, periodic_boxes
 from mdgen.structures.frames import read_frames
@@ -34,7 +35,7 @@ def structure(
     out: str | Path | None = None,
     force: bool = False,
     on_frame: Callable[[int, int | None], None] | None = None,
-) -> dict[str, Any]:
+) -> StructureResult:
     """g(r), S(q), coordination, bond lengths and angles, kinds of oxygen, Qn, N4 and rings.
 
     Parameters
@@ -113,7 +114,7 @@ def structure(
     if vacuum:
         summary["density_g_cm3"] = None
         summary["vacuum"] = f"{vacuum}; g(r) and S(q) are scaled to the whole cell, vacuum and all"
-    return summary
+    return cast(StructureResult, summary)
 
 
 def _as_slice(frames: int | slice | str) -> slice:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from mdgen.models.md.process_model import ProcessModel
 from mdgen.models.model import load_model
 from mdgen.models.screen_request import named_oxides
 from mdgen.properties import SIMULATED
+from mdgen.results.predictions import Suggestion
 from mdgen.spreadsheets.composition_table import CompositionTable
 from mdgen.spreadsheets.table import read_compositions
 from mdgen.spreadsheets.writing import check_suffix, write_table
@@ -41,7 +42,7 @@ def suggest(
     seed: int = 0,
     out: str | Path | None = None,
     force: bool = False,
-) -> list[dict[str, Any]]:
+) -> list[Suggestion]:
     """The `count` glasses whose simulation would most reduce a model's variance over a region.
 
     Glasses that the model was trained on are never suggested. Nor, for a campaign's model, are
@@ -134,7 +135,10 @@ def suggest(
         write_table(out, columns)
     if by_default:
         logging.getLogger(__name__).warning("Chosen for the model %s.", model)
-    return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+    return cast(
+        list[Suggestion],
+        [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)],
+    )
 
 
 def _listed(model: ProcessModel, table: CompositionTable, seed: int) -> tuple[Floats, list[str]]:

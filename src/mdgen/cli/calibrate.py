@@ -1,6 +1,7 @@
 """``mdgen calibrate``."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,7 +61,7 @@ def calibrate(
         raise Exit(1)
 
 
-def _for_reading(report: dict[str, Any]) -> dict[str, Any]:
+def _for_reading(report: Mapping[str, Any]) -> dict[str, Any]:
     """The report with its scores as a table, its long lists cut, and its empty entries left out."""
 
     def change(scored: dict[str, Any], key: str, form: str) -> str:
@@ -78,7 +79,7 @@ def _for_reading(report: dict[str, Any]) -> dict[str, Any]:
         for name, scored in report["scores"].items()
     ]
     traces = [f"{row}: {listed}" for row, listed in report["ignored"].items()]
-    shown = report | {
+    shown = {**report} | {
         "scores": scores,
         "ignored": _first_few(traces),
         "unusable": _first_few(report["unusable"]),

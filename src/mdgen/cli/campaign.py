@@ -2,7 +2,7 @@
 
 import shlex
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
@@ -147,12 +147,12 @@ def print_job_errors(errors: list[str], snakemake_stderr: str) -> None:
     print(*(lines or snakemake_stderr.splitlines()[-40:]), sep="\n", file=sys.stderr)
 
 
-def _only_glasses_failed(summary: dict[str, Any]) -> bool:
+def _only_glasses_failed(summary: Mapping[str, Any]) -> bool:
     """Whether the failed glasses that the summary lists are all that is wrong."""
     return summary["failed"] > 0 and summary["pending"] == 0
 
 
-def print_summary(summary: dict[str, Any], as_json: bool = False) -> None:
+def print_summary(summary: Mapping[str, Any], as_json: bool = False) -> None:
     """Print what is missing, the scores, and where the results are."""
     if as_json:
         print_result(summary, as_json)
@@ -176,7 +176,7 @@ def print_summary(summary: dict[str, Any], as_json: bool = False) -> None:
         print("\nThe campaign is not finished. `mdgen run` does the rest.")
 
 
-def _print_runs(summary: dict[str, Any]) -> None:
+def _print_runs(summary: Mapping[str, Any]) -> None:
     """Print the counts, and then the runs that are not done or not analysed."""
     counts = [f"{summary[state]} {state}" for state in _MOST_LISTED if summary[state]]
     print(", ".join([f"{summary['done']} of {summary['runs']} runs done", *counts]))

@@ -30,11 +30,13 @@ def info(dataset: Dataset = _CAMPAIGNS_OWN, as_json: AsJson = False) -> None:
     from mdgen.dataset.info import dataset_info
 
     result = dataset_info(dataset)
+    shown = dict(result)
     if not as_json:
-        del result["campaign"]
+        del shown["campaign"]
         if (hidden := result["failures"] - _FAILURES_SHOWN) > 0:
-            result["failed_runs"][_FAILURES_SHOWN:] = [{"run_id": f"{hidden} more; see --json"}]
-    print_result(result, as_json)
+            more = {"run_id": f"{hidden} more; see --json"}
+            shown["failed_runs"] = [*result["failed_runs"][:_FAILURES_SHOWN], more]
+    print_result(shown, as_json)
 
 
 @app.command()

@@ -57,9 +57,8 @@ def elastic(
             force=force,
             on_strain=lambda done, strains: update(done, strains, "straining"),
         )
-    if not as_json:
-        result = {key: value for key, value in result.items() if value not in (None, [])}
-    print_result(result, as_json)
+    not_blank = {key: value for key, value in result.items() if value not in (None, [])}
+    print_result(result if as_json else not_blank, as_json)
 
 
 def _valence(text: str) -> tuple[str, int]:

@@ -53,6 +53,5 @@ def speciation(
             force=force,
             on_progress=update,
         )
-    if not as_json:
-        result["left_out"] = dict(enumerate(result["left_out"], start=1))
-    print_result(result, as_json)
+    numbered = dict(enumerate(result["left_out"], start=1))
+    print_result(result if as_json else {**result, "left_out": numbered}, as_json)

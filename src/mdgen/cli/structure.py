@@ -1,5 +1,6 @@
 """``mdgen structure``."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -60,8 +61,8 @@ def structure(
             force=force,
             on_frame=update,
         )
-    del result["curves"]
-    print_result(result if as_json else _for_people(result), as_json)
+    numbers = {key: value for key, value in result.items() if key != "curves"}
+    print_result(numbers if as_json else _for_people(numbers), as_json)
 
 
 def _cutoff(text: str) -> tuple[str, float]:
@@ -72,7 +73,7 @@ def _cutoff(text: str) -> tuple[str, float]:
         raise InputError(f"--cutoff must be like Na-O=3.0, not '{text}'") from None
 
 
-def _for_people(result: dict[str, Any]) -> dict[str, Any]:
+def _for_people(result: Mapping[str, Any]) -> dict[str, Any]:
     def shares(fractions: dict[int, float]) -> str:
         return ", ".join(f"{n}: {share:.1%}" for n, share in fractions.items() if share >= 5e-4)
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from mdgen.dataset.merge import Merge
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import refuse_unpoolable
 from mdgen.errors import InputError
+from mdgen.results.datasets import AnalysisReport
 from mdgen.runs.analysis import analyse
 
 
@@ -22,7 +22,7 @@ def analyse_datasets(
     allow_mixed: bool = False,
     force: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
-) -> dict[str, Any]:
+) -> AnalysisReport:
     """Merge `paths` into `out`, and analyse each stored glass that lacks structure results.
 
     Parameters
@@ -59,4 +59,4 @@ def analyse_datasets(
             yield row
 
     written = merge.write(rows(), compact=compact, allow_mixed=allow_mixed)
-    return written | {"newly_analysed": len(fresh), "analysis_errors": errors}
+    return {**written, "newly_analysed": len(fresh), "analysis_errors": errors}

@@ -7,14 +7,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import h5py
 import numpy as np
 
 from mdgen.errors import InputError
 from mdgen.files import atomic_write, user_path
 from mdgen.runs.folder import remove_partial
+
+if TYPE_CHECKING:
+    import h5py  # every job imports this module, but a simulation opens no dataset
 
 FORMAT = "mdgen-dataset"
 FORMAT_VERSION = 1
@@ -44,6 +46,8 @@ _HDF5_ERRORS = (OSError, KeyError, RuntimeError, ValueError, TypeError)
 @contextmanager
 def create(path: Path) -> Iterator[h5py.File]:
     """A new dataset, which gets its checksums and replaces `path` if the block succeeds."""
+    import h5py
+
     # Built in memory: a write that fails inside HDF5, on a full disk, goes on to crash it.
     # The 1.10 format has checksums on its own metadata too.
     image = io.BytesIO()
@@ -103,6 +107,8 @@ class Container:
     """A dataset, open for reading. Every fault in the file is an `InputError` that names it."""
 
     def __init__(self, path: str | Path) -> None:
+        import h5py
+
         self.path = user_path(path)
         try:
             with self.path.open("rb") as stream:
@@ -184,6 +190,8 @@ class Container:
 
 def _array_names(group: h5py.Group) -> list[str]:
     """Every array's path, in the order of writing."""
+    import h5py
+
     names: list[str] = []
     for node in group.values():
         names += _array_names(node) if isinstance(node, h5py.Group) else [node.name[1:]]

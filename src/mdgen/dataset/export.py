@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -12,6 +11,7 @@ from mdgen.dataset.tables import load_dataset, refuse_mixed_rows, replica_means
 from mdgen.errors import InputError, option
 from mdgen.extras import import_extra
 from mdgen.files import atomic_write, check_target, user_path
+from mdgen.results.datasets import ExportReport
 from mdgen.runs.folder import remove_partial
 from mdgen.spreadsheets.writing import FORMULA_START
 
@@ -34,7 +34,7 @@ def export_dataset(
     allow_mixed: bool = False,
     force: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
-) -> dict[str, Any]:
+) -> ExportReport:
     """Write the table (``csv``, ``parquet``) or the structures (``extxyz``, ``lammps``).
 
     Parameters

@@ -3,16 +3,17 @@
 import json
 from collections import Counter
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 import numpy as np
 
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.variants import SEPARATING
 from mdgen.properties import SIMULATED
+from mdgen.results.datasets import DatasetGroup, DatasetInfo
 
 
-def dataset_info(path: str | Path) -> dict[str, Any]:
+def dataset_info(path: str | Path) -> DatasetInfo:
     """Counts, ranges and provenance of a dataset, as plain data.
 
     ``groups`` has an entry for each combination of variant, potential, protocol and method,
@@ -46,7 +47,7 @@ def dataset_info(path: str | Path) -> dict[str, Any]:
         }
 
 
-def _groups(file: DatasetFile) -> list[dict[str, Any]]:
+def _groups(file: DatasetFile) -> list[DatasetGroup]:
     labels = list(zip(*(file[f"runs/{name}"].tolist() for name in SEPARATING), strict=True))
     groups = []
     for group, count in Counter(labels).items():
@@ -56,4 +57,4 @@ def _groups(file: DatasetFile) -> list[dict[str, Any]]:
             values = file["runs/atoms" if name == "atoms" else f"runs/properties/{name}"][rows]
             summary[name] = [values.min().item(), values.max().item()]
         groups.append(summary)
-    return groups
+    return cast(list[DatasetGroup], groups)

@@ -10,6 +10,7 @@ from mdgen.dataset.rows import Key, Row
 from mdgen.dataset.write import write_dataset
 from mdgen.errors import InputError
 from mdgen.files import check_target, user_path
+from mdgen.results.datasets import MergeReport
 from mdgen.runs.analysis import Analysis
 
 
@@ -29,7 +30,7 @@ def merge_datasets(
     compact: bool = False,
     allow_mixed: bool = False,
     force: bool = False,
-) -> dict[str, Any]:
+) -> MergeReport:
     """Write the rows of all `paths` to a new dataset `out`.
 
     A run in several files is kept once: a good copy before a failure, a full structure before a
@@ -95,7 +96,7 @@ class Merge:
                     row = replace(row, split="train")
                 yield row
 
-    def write(self, rows: Iterable[Row], *, compact: bool, allow_mixed: bool) -> dict[str, Any]:
+    def write(self, rows: Iterable[Row], *, compact: bool, allow_mixed: bool) -> MergeReport:
         """Write `rows` to the target, and count as `merge_datasets` does."""
         campaign = {"merged": self._campaigns}
         written = write_dataset(
@@ -104,7 +105,8 @@ class Merge:
         glasses = ({copy.glass for copy in found} - {None} for found in self._copies.values())
         return {
             "out": str(self.target),
-            **written._asdict(),
+            "runs": written.runs,
+            "failures": written.failures,
             "duplicates": sum(len(found) - 1 for found in self._copies.values()),
             "duplicates_that_differ": sum(len(distinct) > 1 for distinct in glasses),
             "moved_to_train": len(self._moved),

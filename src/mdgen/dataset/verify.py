@@ -5,7 +5,7 @@ import random
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
 from mdgen.errors import InputError, option
 from mdgen.measure.crystallinity import HIGHEST_PEAK_OF_A_GLASS, bragg_peak
+from mdgen.results.datasets import VerifyReport
 from mdgen.runs.analysis import analyse
 from mdgen.runs.execute import Progress, execute
 from mdgen.runs.recipe import Recipe
@@ -32,7 +33,7 @@ def verify_dataset(
     seed: int = 0,
     trust_lammps_args: bool = False,
     on_progress: Callable[[int, int], None] | None = None,
-) -> dict[str, Any]:
+) -> VerifyReport:
     """Check every array's checksum, then repeat `resimulate` runs, drawn with `seed`, and compare.
 
     Parameters
@@ -84,15 +85,18 @@ def verify_dataset(
     reproduced = all(
         run["verdict"] != "differs" and run["structure"] != "differ" for run in compared
     )
-    return {
-        "path": str(path),
-        "ok": reproduced and not order.get("crystallised"),
-        "arrays_intact": arrays,
-        "runs": runs,
-        "failures": failures,
-        "resimulated": compared,
-        **order,
-    }
+    return cast(
+        VerifyReport,
+        {
+            "path": str(path),
+            "ok": reproduced and not order.get("crystallised"),
+            "arrays_intact": arrays,
+            "runs": runs,
+            "failures": failures,
+            "resimulated": compared,
+            **order,
+        },
+    )
 
 
 def _look_for_crystals(file: DatasetFile) -> dict[str, Any]:

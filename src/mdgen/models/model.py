@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from mdgen.measure.moduli import poisson, young_GPa
 from mdgen.models.amounts import placed_amounts
 from mdgen.models.archive import read_model, write_model
 from mdgen.properties import MECHANICAL, range_key
+from mdgen.results.predictions import Prediction
 from mdgen.units import Floats
 
 SHIPPED = ("calibrated", "md", "gbm-lasso")
@@ -45,11 +46,11 @@ class Model(ABC):
         It gives `properties`, whether they are in range, and those ``_std`` that it has.
         """
 
-    def predict(self, composition: str | Mapping[str, float], wt: bool = False) -> dict[str, Any]:
+    def predict(self, composition: str | Mapping[str, float], wt: bool = False) -> Prediction:
         """`predict_many` for one glass, written as `parse_composition` takes it."""
         glass = parse_composition(composition, wt)
         columns = self.predict_many(list(glass), [list(glass.values())])
-        return {name: column.item() for name, column in columns.items()}
+        return cast(Prediction, {name: column.item() for name, column in columns.items()})
 
     def predict_many(
         self, oxides: Sequence[str], amounts: ArrayLike, with_std: bool = True

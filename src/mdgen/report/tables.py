@@ -1,5 +1,6 @@
 """The scores of ``validation.json`` as text for a terminal."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted, in_unit
@@ -7,7 +8,7 @@ from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted, in_u
 _MOST_LISTED = 5
 
 
-def scores_table(report: dict[str, Any]) -> str:
+def scores_table(report: Mapping[str, Any]) -> str:
     """The RMSE of the models and their baselines, and what could not be scored."""
     training = counted(report["training"]["overall"]["glasses"], "glass", "glasses")
     split = report["validation"] or report["training"]
@@ -45,7 +46,7 @@ def scores_table(report: dict[str, Any]) -> str:
     return "\n".join([*lines, *_caveats(report)])
 
 
-def _caveats(report: dict[str, Any]) -> list[str]:
+def _caveats(report: Mapping[str, Any]) -> list[str]:
     lines = []
     fits = report["models"]["gbm-lasso"]["fits"]
     if flat := [PROPERTY_LABELS[name][0] for name in fits if fits[name]["iterations"] == 0]:

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mdgen.campaign.results import PARITY_FILE
 from mdgen.dataset.read import read_origin
@@ -15,6 +15,7 @@ from mdgen.models.md import validation
 from mdgen.models.md.from_dataset import base_run_ids, load_campaign_models, training_origin
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.process_model import ProcessModel
+from mdgen.results.campaigns import ValidationReport
 
 FORMAT_VERSION = 1
 
@@ -25,7 +26,7 @@ def validate_models(
     out_json: str | Path,
     figures_dir: str | Path,
     run_ids: Collection[str] | None = None,
-) -> dict[str, Any]:
+) -> ValidationReport:
     """Score the models and baselines on their training glasses and on ``validation`` runs.
 
     Writes `out_json` and ``parity.png`` in `figures_dir`, also if there is no validation glass.
@@ -69,4 +70,4 @@ def validate_models(
         parity_figure(splits).savefig(scratch, dpi=130)
     with atomic_write(user_path(out_json)) as scratch:
         scratch.write_text(json.dumps(report, indent=2, allow_nan=False) + "\n")
-    return report
+    return cast(ValidationReport, report)

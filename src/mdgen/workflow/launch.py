@@ -6,13 +6,14 @@ from contextlib import chdir
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from mdgen.campaign.results import ResultsFolder
 from mdgen.campaign.state import CampaignState
 from mdgen.campaign.summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED, user_path
+from mdgen.results.campaigns import CampaignStatus
 from mdgen.runs.analysis import analysis_name
 from mdgen.runs.folder import analysis_file
 from mdgen.runs.recipe import Recipe
@@ -49,7 +50,7 @@ class CampaignOutcome:
     """
 
     exit_status: int
-    summary: dict[str, Any] | None
+    summary: CampaignStatus | None
     stdout: str
     stderr: str
     errors: list[str]
@@ -147,7 +148,7 @@ class _Watcher:
         self.order_folder = order_folder
         self.results = results
         self.on_progress = on_progress
-        self.summary: dict[str, Any] | None = None
+        self.summary: CampaignStatus | None = None
         self.finished: set[int] = set()
 
     @cached_property
@@ -186,4 +187,6 @@ class _Watcher:
     def sum_up(self, run: SnakemakeRun) -> None:
         had_nothing_to_do = run.exit_status == 0 and not run.only_asked
         if run.started_jobs or had_nothing_to_do:
-            self.summary = summarize(CampaignState(self.order.campaign, self.results))
+            self.summary = cast(
+                CampaignStatus, summarize(CampaignState(self.order.campaign, self.results))
+            )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,7 @@ from mdgen.models.amounts import in_range, placed_columns
 from mdgen.models.chalcogenides.graphs import Layer, amount_graphs, class_logits
 from mdgen.models.chalcogenides.labels import CLASSES, classify
 from mdgen.models.chalcogenides.process import BANDS, IndexProcess, distances
+from mdgen.results.predictions import Prediction
 from mdgen.units import Floats, Integers
 
 #: In the training range, some measured glass is this near: about the share of atoms to replace.
@@ -61,7 +62,7 @@ class ChalcogenideModel:
 
     def predict(
         self, composition: str | Mapping[str, float], wt: bool = False, band: str = "infrared"
-    ) -> dict[str, Any]:
+    ) -> Prediction:
         """`predict_many` for one glass: text as `parse_elements` takes it, or amounts by name."""
         if not isinstance(composition, str):
             # Amounts by name are written out as text, so that the same checks apply to both.
@@ -69,7 +70,7 @@ class ChalcogenideModel:
             composition = "-".join(terms)
         glass = parse_elements(composition, wt)
         columns = self.predict_many(list(glass), [list(glass.values())], band)
-        return {name: column.item() for name, column in columns.items()}
+        return cast(Prediction, {name: column.item() for name, column in columns.items()})
 
     def predict_many(
         self, elements: Iterable[str], amounts: ArrayLike, band: str = "infrared"

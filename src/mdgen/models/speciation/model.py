@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import Any, ClassVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -26,6 +26,7 @@ from mdgen.models.speciation.species import (
     former_shares,
     within_formers,
 )
+from mdgen.results.predictions import Prediction
 from mdgen.units import Floats
 
 #: ``statmech`` is statistical mechanics alone, and ``mlp`` a network that reads the composition.
@@ -94,11 +95,11 @@ class SpeciationModel:
         """The oxides that it was trained on."""
         return tuple(np.compress(self.highest.diagonal() > 0, OXIDES).tolist())
 
-    def predict(self, composition: str | Mapping[str, float], wt: bool = False) -> dict[str, Any]:
+    def predict(self, composition: str | Mapping[str, float], wt: bool = False) -> Prediction:
         """`predict_many` for one glass, written as `parse_composition` takes it."""
         glass = parse_composition(composition, wt)
         columns = self.predict_many(list(glass), [list(glass.values())])
-        return {name: column.item() for name, column in columns.items()}
+        return cast(Prediction, {name: column.item() for name, column in columns.items()})
 
     def predict_many(self, oxides: Sequence[str], amounts: ArrayLike) -> dict[str, np.ndarray]:
         """Predict glasses given in mol% or mole fractions, shape (glasses, oxides).
