@@ -12,6 +12,7 @@ import numpy as np
 from mdgen.files import check_target, user_path
 from mdgen.models.model import Model
 from mdgen.models.predictor import Predictor
+from mdgen.properties import PROPERTIES
 from mdgen.results.predictions import Prediction
 from mdgen.spreadsheets.cells import holds_number
 from mdgen.spreadsheets.composition_table import CompositionTable
@@ -238,7 +239,7 @@ def rounded(columns: Mapping[str, Any], keep: Iterable[str] = ()) -> dict[str, A
     result = dict(columns)
     for name, values in columns.items():
         if isinstance(values, np.ndarray) and values.dtype.kind == "f" and name not in kept:
-            result[name] = values.round(_DECIMALS)
+            result[name] = values.round(_decimals_in_file(name))
     return result
 
 
@@ -248,6 +249,12 @@ def _series_as_one_glass(compositions: Any) -> Any:
     if is_series and all(map(holds_number, compositions.dropna())):
         return compositions.to_dict()
     return compositions
+
+
+def _decimals_in_file(column: str) -> int:
+    """A property whose values are tiny, as an expansion per kelvin is, needs more than usual."""
+    known = PROPERTIES.get(column.removesuffix("_std"))
+    return max(_DECIMALS, known.decimals + 1) if known else _DECIMALS
 
 
 def _predict_rows(predictor: Predictor, table: CompositionTable) -> dict[str, np.ndarray]:

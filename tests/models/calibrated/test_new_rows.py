@@ -5,6 +5,7 @@ file and the public calls. The made-up glasses follow plain rules, which the mod
 """
 
 import io
+from dataclasses import replace
 from zipfile import ZipFile
 
 import numpy as np
@@ -13,10 +14,10 @@ import pytest
 from typer.testing import CliRunner
 
 import mdgen
+from mdgen.api.predict import rounded
 from mdgen.chemistry.oxide_table import OXIDES, OxideRow, Role, modelled_oxides
 from mdgen.cli.main import app
 from mdgen.experiments.extract import extract_table, write_extract
-from mdgen.models.calibrated.own import calibrate_further
 from mdgen.models.calibrated.training import fit_calibrated
 from mdgen.properties import PROPERTIES, Conversion, Property, SciGlassColumn, Unit
 
@@ -115,13 +116,21 @@ def test_a_row_adds_a_property_to_predict_screen_and_calibrate(monkeypatch, tmp_
     assert best["tg_K"].is_monotonic_increasing and best["tg_K_std"].notna().all()
     assert 15 < best["Na2O_mol_percent"].max() <= 20  # soda lowers Tg, as far as it was measured
 
-    base = mdgen.load_model(model)
+    # Once the model is the shipped one, a laboratory can adapt it to its own Tg.
+    monkeypatch.setattr("mdgen.api.calibrate.load_model", lambda _: mdgen.load_model(model))
     own = pd.DataFrame({"Na2O": [10, 12, 14, 16, 18], "CaO": 10})
     own["SiO2"] = 100 - own.sum(axis=1)
-    fractions = own.reindex(columns=base.oxides, fill_value=0).to_numpy() / 100
-    higher_K = tg_celsius(own["Na2O"].to_numpy(), 10) + 273.15 + 15
-    adapted, _ = calibrate_further(base, fractions, {"tg_K": higher_K})
+    own["Tg (°C)"] = tg_celsius(own["Na2O"], 10) + 15
+    adapted = mdgen.calibrate(own, mol=True).model
     assert adapted.predict(glass)["tg_K"] == pytest.approx(found["tg_K"] + 15, abs=3)
+
+
+def test_a_file_keeps_the_digits_of_a_property_with_tiny_values(monkeypatch):
+    monkeypatch.setitem(
+        PROPERTIES, "expansion_per_K", replace(TG, key="expansion_per_K", decimals=7)
+    )
+    columns = {"expansion_per_K": np.array([9.123e-6]), "expansion_per_K_std": np.array([2e-7])}
+    assert [values.item() for values in rounded(columns).values()] == [9.12e-6, 2e-7]
 
 
 def test_training_refuses_an_extract_from_before_the_row(monkeypatch):
