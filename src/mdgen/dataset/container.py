@@ -22,6 +22,7 @@ FORMAT = "mdgen-dataset"
 FORMAT_VERSION = 1
 _CHUNK_BYTES = 2**18
 _HDF5_SIGNATURE = b"\x89HDF"
+#: The unit that each ending of a name stands for. The first ending that fits counts.
 _UNITS = {
     "_g_cm3": "g/cm^3",
     "_eV_A": "eV/angstrom",
@@ -76,31 +77,41 @@ def append(file: h5py.File, name: str, values: Any, start: int | None = None) ->
     if values.dtype.kind == "U":
         values = np.char.encode(values).astype("S")
     if name not in file:
-        parents = name.split("/")[:-1]
-        for depth in range(len(parents)):
-            if (parent := "/".join(parents[: depth + 1])) not in file:
-                file.create_group(parent, track_order=True)  # columns keep their order
-        row = values.shape[1:]
-        chunk = (min(len(values), _CHUNK_BYTES // max(1, values.itemsize * math.prod(row))), *row)
-        array = file.create_dataset(
-            name,
-            shape=(0, *row),
-            maxshape=(None, *(size or None for size in row)),
-            chunks=tuple(size or 1 for size in chunk),
-            dtype=values.dtype,
-            fillvalue=np.nan if values.dtype.kind == "f" else None,
-            compression="gzip",
-            shuffle=values.dtype.kind != "S",
-            fletcher32=True,
-        )
-        quantity = name.removesuffix("_std")
-        if unit := next((u for suffix, u in _UNITS.items() if quantity.endswith(suffix)), None):
-            set_text(array, "units", unit)
+        _create_array(file, name, values)
     array = file[name]
     start = len(array) if start is None else start
     array.resize(start + len(values), axis=0)
     if values.size:
         array[start:] = values
+
+
+def _create_array(file: h5py.File, name: str, values: np.ndarray) -> None:
+    """Make an empty array that can grow by rows like those of `values`."""
+    groups = name.split("/")[:-1]
+    for depth in range(1, len(groups) + 1):
+        group = "/".join(groups[:depth])
+        if group not in file:
+            file.create_group(group, track_order=True)  # so that columns keep their order
+
+    row_shape = values.shape[1:]
+    row_bytes = max(1, values.itemsize * math.prod(row_shape))
+    rows_per_chunk = min(len(values), _CHUNK_BYTES // row_bytes)
+    # HDF5 takes no size of zero for a chunk or for a limit, which an empty table would give.
+    array = file.create_dataset(
+        name,
+        shape=(0, *row_shape),
+        maxshape=(None, *(size or None for size in row_shape)),
+        chunks=tuple(size or 1 for size in (rows_per_chunk, *row_shape)),
+        dtype=values.dtype,
+        fillvalue=np.nan if values.dtype.kind == "f" else None,
+        compression="gzip",
+        shuffle=values.dtype.kind != "S",
+        fletcher32=True,
+    )
+    for suffix, unit in _UNITS.items():
+        if name.removesuffix("_std").endswith(suffix):
+            set_text(array, "units", unit)
+            break
 
 
 class Container:

@@ -20,10 +20,9 @@ def dataset_info(path: str | Path) -> DatasetInfo:
     with the ranges of its properties, so that nothing is summarised across them.
     """
     with DatasetFile(path) as file:
-        run_ids, causes = file["failures/run_id"].tolist(), file["failures/cause"].tolist()
-        used = np.unique(file["runs/provenance/environments"])
-        listed = (json.loads(text) for text in file["provenance/environments"][used])
-        environments = {json.dumps(each): each for found in listed for each in found}
+        run_ids = file["failures/run_id"].tolist()
+        causes = file["failures/cause"].tolist()
+        is_analysed = (file["analysis/name"] != "") & (file["analysis/error"] == "")
         return {
             "path": str(path),
             "format_version": file.format_version,
@@ -32,7 +31,7 @@ def dataset_info(path: str | Path) -> DatasetInfo:
             "runs": len(file["runs/run_id"]),
             "failures": len(run_ids),
             "outside_validated_range": int((~file.conditions("runs")["in_validated_range"]).sum()),
-            "analysed": int(((file["analysis/name"] != "") & (file["analysis/error"] == "")).sum()),
+            "analysed": int(is_analysed.sum()),
             "compositions": len(set(file["runs/composition"])),
             "splits": dict(Counter(file["runs/split"].tolist())),
             "oxides": file.oxides,
@@ -42,9 +41,19 @@ def dataset_info(path: str | Path) -> DatasetInfo:
                 {"run_id": run_id, "cause": cause}
                 for run_id, cause in zip(run_ids, causes, strict=True)
             ],
-            "environments": list(environments.values()),
+            "environments": _environments(file),
             "campaign": file.campaign,
         }
+
+
+def _environments(file: DatasetFile) -> list[dict[str, str]]:
+    """Each kind of CPU and set of versions that a good run was made with, once."""
+    environments = []
+    for index in np.unique(file["runs/provenance/environments"]):
+        for environment in json.loads(file["provenance/environments"][index]):
+            if environment not in environments:
+                environments.append(environment)
+    return environments
 
 
 def _groups(file: DatasetFile) -> list[DatasetGroup]:

@@ -15,11 +15,13 @@ from mdgen.runs.analysis import Analysis
 
 
 class _Copy(NamedTuple):
-    """Where one copy of a run is, and how good: a failure has no coordinate bits."""
+    """One copy of a run that may be in several files."""
 
+    #: Which of the inputs it is in.
     file: int
+    #: The precision of its coordinates, or 0 for a failure. The copy with the most is kept.
     bits: int
-    #: The bytes of its stiffness, which tell the copies of one glass from another CPU's.
+    #: The bytes of its stiffness. Two CPUs can make different glasses under one run id.
     glass: bytes | None
 
 
@@ -81,14 +83,17 @@ class Merge:
         for row, key in enumerate(file.keys("runs")):
             glass = key, file["runs/stiffness_GPa"][row].tobytes()
             known = self._analyses.get(glass)
-            if not (known and known.is_current) and (found := file.analysis(row)):
+            if known and known.is_current:
+                continue
+            if found := file.analysis(row):
                 self._analyses[glass] = found
 
     def rows(self) -> Iterator[Row]:
         """Each run once, in the order of the inputs."""
         best = {key: max(found, key=lambda copy: copy.bits) for key, found in self._copies.items()}
         for number, path in enumerate(self.inputs):
-            for row in read_rows(path, [key for key in best if best[key].file == number]):
+            best_here = [key for key, copy in best.items() if copy.file == number]
+            for row in read_rows(path, best_here):
                 row = replace(row, analysis=self._analyses.get((row.key, best[row.key].glass)))
                 labels = {row.nominal_composition, row.record.recipe.composition.label}
                 if row.split != "train" and labels & self._trained:
@@ -120,5 +125,6 @@ class Merge:
         for key in file.keys("failures"):
             self._copies.setdefault(key, []).append(_Copy(number, 0, None))
         for column in ("composition", "nominal_composition"):
-            self._trained.update(file[f"runs/{column}"][file["runs/split"] == "train"].tolist())
+            is_training = file["runs/split"] == "train"
+            self._trained.update(file[f"runs/{column}"][is_training].tolist())
         self._campaigns.append(file.campaign)

@@ -1,6 +1,7 @@
 """Reads a dataset's columns, structures and cooling curves, and its rows as whole records."""
 
 import json
+import math
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
@@ -66,9 +67,9 @@ class DatasetFile(Container):
     def among(self, table: str, run_ids: Iterable[str] | None) -> np.ndarray:
         """Which rows of ``runs`` or ``failures`` have one of these ids; all of them for None."""
         held = self[f"{table}/run_id"].tolist()
-        wanted = (
-            {run_ids} if isinstance(run_ids, str) else set(held if run_ids is None else run_ids)
-        )
+        if run_ids is None:
+            return np.ones(len(held), dtype=bool)
+        wanted = {run_ids} if isinstance(run_ids, str) else set(run_ids)
         return np.array([run_id in wanted for run_id in held], dtype=bool)
 
     def index(self, run_id: str) -> int:
@@ -97,7 +98,7 @@ class DatasetFile(Container):
         }
 
     def cooling_rates_K_per_ps(self, table: str) -> Floats:
-        """That of each row's protocol, or NaN where it never cools."""
+        """The cooling rate of each row's protocol, or NaN where that never cools."""
         protocols = map(Protocol.model_validate_json, self["provenance/protocol"])
         rates = np.array([each.cooling_rate_K_per_ps for each in protocols], dtype=float)
         return rates[self[f"{table}/provenance/protocol"]]
@@ -171,7 +172,7 @@ class DatasetFile(Container):
         if group not in self._groups:
             self._groups[group] = {name: self[f"{group}/{name}"] for name in self.names(group)}
         values = ((name, column.item(index)) for name, column in self._groups[group].items())
-        return {name: value for name, value in values if value == value}
+        return {name: value for name, value in values if not math.isnan(value)}
 
     def _glass(self, index: int) -> Glass:
         return Glass(
@@ -194,9 +195,9 @@ def held_runs(path: str | Path) -> dict[Key, bool]:
 def analysed_runs(path: str | Path, name: str) -> dict[Key, str]:
     """Each run that has been through the analysis `name`, with its error or "". Reads little."""
     with DatasetFile(path) as file:
-        made = zip(file["analysis/name"].tolist(), file["analysis/error"].tolist(), strict=True)
-        found = zip(file.keys("runs"), made, strict=True)
-        return {key: error for key, (made_by, error) in found if made_by == name}
+        names, errors = file["analysis/name"].tolist(), file["analysis/error"].tolist()
+        rows = zip(file.keys("runs"), names, errors, strict=True)
+        return {key: error for key, made_by, error in rows if made_by == name}
 
 
 def check_dataset(path: str | Path) -> None:
@@ -208,16 +209,24 @@ def check_dataset(path: str | Path) -> None:
 def read_origin(path: str | Path, run_ids: Iterable[str] | None = None) -> Origin:
     """What made the good runs of a dataset, or those of them that have one of `run_ids`."""
     with DatasetFile(path) as file:
-        glasses, rows = defaultdict(list), file.among("runs", run_ids)
-        indices, counts = file["runs/provenance/potential"][rows], file["runs/formula_units"][rows]
-        for index, row in zip(indices, counts.tolist(), strict=True):
-            glasses[index].append({x: n for x, n in zip(file.oxides, row, strict=True) if n})
-        potentials = map(Potential.model_validate_json, file["provenance/potential"][list(glasses)])
-        protocols = file["provenance/protocol"][np.unique(file["runs/provenance/protocol"][rows])]
+        rows = file.among("runs", run_ids)
+        potential_indices = file["runs/provenance/potential"][rows]
+        formula_units = file["runs/formula_units"][rows].tolist()
+        glasses_of_potential = defaultdict(list)
+        for index, counts in zip(potential_indices, formula_units, strict=True):
+            units = {oxide: n for oxide, n in zip(file.oxides, counts, strict=True) if n}
+            glasses_of_potential[index].append(units)
+        protocol_indices = np.unique(file["runs/provenance/protocol"][rows])
         return Origin(
-            list(zip(potentials, glasses.values(), strict=True)),
-            list(map(Protocol.model_validate_json, protocols)),
-            np.unique(file["runs/measurement"][rows]).tolist(),
+            potentials=[
+                (Potential.model_validate_json(file["provenance/potential"][index]), glasses)
+                for index, glasses in glasses_of_potential.items()
+            ],
+            protocols=[
+                Protocol.model_validate_json(file["provenance/protocol"][index])
+                for index in protocol_indices
+            ],
+            measurements=np.unique(file["runs/measurement"][rows]).tolist(),
         )
 
 

@@ -62,7 +62,9 @@ def refuse_mixed(columns: Mapping[str, Iterable[str]], source: object, remedy: s
     for column in SEPARATING:
         labels = sorted(set(columns[column]))
         if len(labels) > 1:
-            numbered = " ('#' marks other settings under one name)" * ("#" in "".join(labels))
+            numbered = (
+                " ('#' marks other settings under one name)" if "#" in "".join(labels) else ""
+            )
             choose = f"choose one with {option(column)}, or add {option('allow_mixed', True)}"
             raise InputError(
                 f"{source}: rows were made with different {column}s, {listed(labels)}"
@@ -79,6 +81,11 @@ def listed(labels: Sequence[str]) -> str:
 def _labels[Item](
     items: Sequence[Item], name_of: Callable[[Item], str], same: Callable[[Item, Item], bool]
 ) -> list[str]:
+    """Put each item into the first group whose members are all the same as it, and label it so.
+
+    A group is labelled by the name of its first item. If that label is taken, it gets a number, as
+    in ``teter#2``.
+    """
     groups: dict[str, list[Item]] = {}
     labels = []
     for item in items:
@@ -97,7 +104,9 @@ def _labels[Item](
 def _agree(
     first: tuple[Potential, Sequence[Units]], second: tuple[Potential, Sequence[Units]]
 ) -> bool:
-    (one, its_glasses), (other, other_glasses) = first, second
+    """Whether two potentials, each with the glasses made with it, give the same physics."""
+    one, its_glasses = first
+    other, other_glasses = second
     if _oxygen(one) != _oxygen(other):
         return False
     shared = set().union(*its_glasses) & set().union(*other_glasses)

@@ -125,10 +125,8 @@ def _safe_recipe(record: RunRecord, trust_lammps_args: bool) -> Recipe:
 
 def _compare(row: Row, fresh: RunRecord) -> dict[str, Any]:
     stored = row.record
-    same_setup = (stored.environments, row.key) == (
-        fresh.environments,
-        (fresh.run_id, fresh.measurement),
-    )
+    same_physics = row.key == (fresh.run_id, fresh.measurement)
+    same_setup = same_physics and stored.environments == fresh.environments
     result = {"run_id": stored.run_id, "verdict": "differs", "same_cpu_and_versions": same_setup}
     if stored.glass is None or fresh.glass is None:
         return result | {"cause": fresh.attempts[-1].cause}
@@ -140,11 +138,18 @@ def _compare(row: Row, fresh: RunRecord) -> dict[str, Any]:
         result["verdict"] = "identical"
     elif not same_setup and all(abs(change[name]) <= REPLICA_LIMITS[name] for name in change):
         result["verdict"] = "consistent"
-    return result | {f"{name.split('_')[0]}_percent": 100 * x for name, x in change.items()}
+    for name, relative_change in change.items():
+        quantity = name.split("_")[0]
+        result[f"{quantity}_percent"] = 100 * relative_change
+    return result
 
 
 def _compare_structure(row: Row, fresh: RunRecord) -> str | None:
-    """The results are those of the stored coordinates, or of the run's own before rounding."""
+    """Whether the stored structure results come out again.
+
+    They were made either from the stored coordinates, or from the run's own before those were
+    rounded. The fresh run stands for the second.
+    """
     if not (row.analysis and row.analysis.is_current):
         return None
     stored = row.analysis.scalars

@@ -19,12 +19,24 @@ from mdgen.runs.record import Glass
 from mdgen.units import Floats
 
 #: Types of the columns that /runs and /failures share. Text is UTF-8.
-_COMMON = {
-    **dict.fromkeys(("run_id", "measurement", "composition", "nominal_composition"), str),
-    **dict.fromkeys(("split", "variant", "forces", "attempt_log"), str),
-    **dict.fromkeys(("atoms", "seed", "replica", "retries", "attempts", "steps"), np.int64),
+_COMMON: dict[str, type] = {
+    "run_id": str,
+    "measurement": str,
+    "composition": str,
+    "nominal_composition": str,
+    "split": str,
+    "variant": str,
+    "forces": str,
+    "attempt_log": str,
+    "atoms": np.int64,
+    "seed": np.int64,
+    "replica": np.int64,
+    "retries": np.int64,
+    "attempts": np.int64,
+    "steps": np.int64,
     **CONDITION_TYPES,
 }
+#: The columns that only one of the two tables has.
 _OWN: dict[str, dict[str, type]] = {
     "runs": {"md_seconds": np.float64, "measure_seconds": np.float64},
     "failures": {"cause": str, "detail": str},
@@ -65,22 +77,27 @@ def write_dataset(
         Accept rows of a sweep, or of different potentials, protocols or methods. They are
         labelled apart.
     """
-    tables: dict[str, dict[Key, dict[str, Any]]] = {"runs": {}, "failures": {}}
+    good: dict[Key, dict[str, Any]] = {}
+    failed: dict[Key, dict[str, Any]] = {}
     sources = _Sources()
     with create(Path(path)) as file:
+        # Structures and curves are written as the rows come. The small tables wait until the end.
         bulk, analyses = _Bulk(file, compact), AnalysisWriter()
         for row in rows:
-            glass = row.record.glass
-            if row.key not in tables["runs"]:
-                entry = _entry(row) | sources.indices(row)
-                tables["runs" if glass else "failures"].setdefault(row.key, entry)
-                if glass:
-                    tables["failures"].pop(row.key, None)
-                    bulk.add(glass, row.coordinate_bits)
-                    analyses.add(row.analysis)
+            if row.key in good:
+                continue
+            entry = _entry(row) | sources.indices(row)
+            if row.record.glass is None:
+                failed.setdefault(row.key, entry)
+                continue
+            good[row.key] = entry
+            failed.pop(row.key, None)
+            bulk.add(row.record.glass, row.coordinate_bits)
+            analyses.add(row.analysis)
         bulk.close()
         analyses.write(file)
-        runs, failures = (list(table.values()) for table in tables.values())
+
+        runs, failures = list(good.values()), list(failed.values())
         # Of two potentials with one name, the campaign's own keeps it and a sweep's is numbered.
         sources.label(sorted(runs + failures, key=lambda entry: entry["variant"] != BASE))
         if not allow_mixed:
@@ -112,6 +129,7 @@ def _refuse_mixed(runs: list[dict[str, Any]], path: str | Path) -> None:
 
 
 def _entry(row: Row) -> dict[str, Any]:
+    """A row's values by column, without its structure and its cooling curve."""
     record, recipe, glass = row.record, row.record.recipe, row.record.glass
     entry = {
         "run_id": record.run_id,
@@ -140,6 +158,7 @@ def _entry(row: Row) -> dict[str, Any]:
 def _write_table(
     file: h5py.File, group: str, entries: list[dict[str, Any]], oxides: list[str]
 ) -> None:
+    """Write the table ``runs`` or ``failures``, with one array for each column."""
     types: dict[str, Any] = _COMMON | _OWN[group] | dict.fromkeys(variants.VARIANTS, str)
     types |= {f"provenance/{name}": np.int32 for name in _SOURCES}
     for name, dtype in types.items():
@@ -152,7 +171,9 @@ def _write_table(
         stiffness = np.reshape([entry["stiffness_GPa"] for entry in entries], (-1, 6, 6))
         append(file, "runs/stiffness_GPa", stiffness)
         for kind in ("properties", "checks"):
-            for name in dict.fromkeys(name for entry in entries for name in entry[kind]):
+            # Rows of different releases may differ in their names, and get NaN for the others.
+            names = dict.fromkeys(name for entry in entries for name in entry[kind])
+            for name in names:
                 values = [entry[kind].get(name, np.nan) for entry in entries]
                 append(file, f"runs/{kind}/{name}", values)
 
@@ -169,27 +190,34 @@ class _Sources:
         texts = row.record.recipe.to_dict() | {"environments": json.dumps(row.record.environments)}
         indices = {}
         for name, known in self.texts.items():
-            index = indices[f"provenance/{name}"] = known.setdefault(texts[name], len(known))
+            index = known.setdefault(texts[name], len(known))
+            indices[f"provenance/{name}"] = index
             self._first_user.setdefault((name, index), row.record.recipe)
         return indices
 
     def label(self, entries: list[dict[str, Any]]) -> None:
-        """Give each entry its labels: equal where rows may be pooled."""
-        glasses = defaultdict(list)
+        """Label each entry's potential, protocol and method. Equal labels may be pooled."""
+        glasses_of_potential = defaultdict(list)
         for entry in entries:
-            glasses[entry["provenance/potential"]].append(entry["units"])
-        protocols = list(dict.fromkeys(entry["provenance/protocol"] for entry in entries))
-        methods = list(dict.fromkeys(entry["measurement"] for entry in entries))
-        used = [(self._first_user["potential", i].potential, units) for i, units in glasses.items()]
-        followed = [self._first_user["protocol", i].protocol for i in protocols]
-        for column, source, keys, labels in (
-            ("potential", "provenance/potential", glasses, variants.potential_labels(used)),
-            ("protocol", "provenance/protocol", protocols, variants.protocol_labels(followed)),
-            ("method", "measurement", methods, variants.method_labels(methods)),
-        ):
-            label_of = dict(zip(keys, labels, strict=True))
-            for entry in entries:
-                entry[column] = label_of[entry[source]]
+            glasses_of_potential[entry["provenance/potential"]].append(entry["units"])
+        potentials = [
+            (self._first_user["potential", index].potential, glasses)
+            for index, glasses in glasses_of_potential.items()
+        ]
+        labels = variants.potential_labels(potentials)
+        label_of_potential = dict(zip(glasses_of_potential, labels, strict=True))
+
+        indices = list(dict.fromkeys(entry["provenance/protocol"] for entry in entries))
+        protocols = [self._first_user["protocol", index].protocol for index in indices]
+        label_of_protocol = dict(zip(indices, variants.protocol_labels(protocols), strict=True))
+
+        measurements = list(dict.fromkeys(entry["measurement"] for entry in entries))
+        label_of_method = dict(zip(measurements, variants.method_labels(measurements), strict=True))
+
+        for entry in entries:
+            entry["potential"] = label_of_potential[entry["provenance/potential"]]
+            entry["protocol"] = label_of_protocol[entry["provenance/protocol"]]
+            entry["method"] = label_of_method[entry["measurement"]]
 
 
 class _Bulk:
@@ -226,7 +254,10 @@ class _Bulk:
         append(self._file, "cooling/offsets", self._block_offsets)
 
     def _flush(self) -> None:
-        batch, self._batch, self._batch_atoms = self._batch, [], 0
+        """Write the glasses that are waiting."""
+        batch = self._batch
+        self._batch, self._batch_atoms = [], 0
+        # A fractional coordinate is stored as a whole number of steps along its edge.
         levels = 2**self._bits
         fractional = np.concatenate([glass.box.fractional for glass in batch])
         whole = (np.rint(fractional * levels) % levels).astype(f"uint{self._bits}")
@@ -240,10 +271,12 @@ class _Bulk:
             append(self._file, f"cooling/columns/{name}", column.astype(np.float32), start)
 
     def _curve(self, glass: Glass, name: str) -> Floats:
+        """One column of a glass's cooling curve, rounded if the file is compact."""
         if name not in glass.thermo:  # rows of another release may lack it
             return np.full(len(glass.thermo["time_ps"]), np.nan)
         values = np.asarray(glass.thermo[name], dtype=float)
-        if self._bits == 32 or name in _CURVE_AXES or not len(values) or not np.ptp(values) > 0:
+        varies = len(values) > 0 and np.ptp(values) > 0
+        if self._bits == 32 or name in _CURVE_AXES or not varies:
             return values
         # A step that is a power of two leaves zeros in the low bits, which then compress away.
         step = 2.0 ** (np.ceil(np.log2(np.ptp(values))) - _CURVE_BITS)

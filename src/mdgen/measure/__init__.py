@@ -1,1 +1,1 @@
-"""Relaxation and elastic constants."""
+"""What is measured on a box of atoms: its relaxed density, stiffness, structure and order."""

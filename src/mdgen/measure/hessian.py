@@ -12,9 +12,9 @@ from mdgen.measure.voigt import deformation
 from mdgen.simulate.box import Box
 from mdgen.units import GPA_PER_EV_A3, Floats
 
-#: Differences of forces over these are derivatives to six digits, as the energy is smooth.
+#: The steps of the finite differences. The energy is smooth, so they are right to six digits.
 _TINY_STRAIN, _TINY_MOVE_A = 1e-6, 1e-5
-#: Relative residual of the solves. The constants' error is of the order of its square.
+#: The relative residual at which a solve ends. The error of the constants is about its square.
 _TOLERANCE = 1e-4
 _MOST_ITERATIONS = 2000
 
@@ -38,17 +38,19 @@ def stiffness_from_hessian_GPa(box: Box, force_field: ForceField, *, threads: in
     kernel = Kernel(force_field, box.kinds, box.cell_A, STATICS, threads)
 
     def gradient(positions_A: Floats, cell_A: Floats) -> Floats:
-        """dU/dr, flat, and then dU/de."""
+        """The 3 × atoms derivatives dU/dr, followed by the six dU/de."""
         forces = np.empty_like(positions_A)
         kernel.cell_A[:] = cell_A
         kernel.compute(positions_A, forces, with_energy=False)
         return -np.append(forces, kernel.virial_eV)
 
     def strained(strain: Floats) -> Floats:
+        """The gradient of the box under this strain, with the ions carried along."""
         deformed = box.deformed(deformation(strain))
         return gradient(deformed.positions_A, deformed.cell_A)
 
     def curvature(move: Floats) -> Floats:
+        """H times this move of the ions."""
         moved_A = box.positions_A + _TINY_MOVE_A * move.reshape(-1, 3)
         return (gradient(moved_A, box.cell_A) - at_rest)[:-6] / _TINY_MOVE_A
 
@@ -59,8 +61,11 @@ def stiffness_from_hessian_GPa(box: Box, force_field: ForceField, *, threads: in
             for each in _TINY_STRAIN * np.eye(6)
         ]
     )
-    coupling, born = by_strain[:-6], by_strain[-6:]
-    # Strain may not touch an unstable mode, in a crystal above all. A random load touches them all.
+    coupling = by_strain[:-6]  # X
+    born = by_strain[-6:]  # B
+
+    # The solver finds an unstable mode only if a load excites it. In a crystal, symmetry may keep
+    # the six strains from doing so. A seventh, random load excites every mode.
     probe = np.random.default_rng(0).normal(size=(len(coupling), 1))
     loads = _without_drift(np.hstack([coupling, probe]))
     response = _solve(curvature, loads, spring_solver(box, force_field))[:, :6]
@@ -69,7 +74,7 @@ def stiffness_from_hessian_GPa(box: Box, force_field: ForceField, *, threads: in
 
 
 def _without_drift(columns: Floats) -> Floats:
-    """Less the translation of the whole box, which costs no energy."""
+    """Remove from each column the translation of the whole box, which costs no energy."""
     vectors = columns.reshape(-1, 3, columns.shape[1])
     return (vectors - vectors.mean(axis=0)).reshape(columns.shape)
 
@@ -83,19 +88,27 @@ def _solve(
     wanted = _TOLERANCE * np.maximum(sizes, 1e-2 * sizes.max())  # symmetry can make a load zero
     search = precondition(residual)
     for _ in range(_MOST_ITERATIONS):
+        # Find orthonormal directions to search in, without those that repeat the others.
         basis, singular, _ = np.linalg.svd(_without_drift(search), full_matrices=False)
         basis = basis[:, singular > 1e-8 * singular[0]]
+
+        # Reduce H to those directions. At a minimum, it curves upwards along all of them.
         image = np.column_stack([curvature(move) for move in basis.T])
         block = basis.T @ image
-        if (softest := np.linalg.eigvalsh(block)[0]) <= 0:
+        softest = np.linalg.eigvalsh(block)[0]
+        if softest <= 0:
             raise SimulationError(
                 "unstable", f"not a minimum: a motion of the ions has curvature {softest:.2g} eV/Å²"
             )
+
+        # Take the best step within those directions.
         lengths = np.linalg.solve(block, basis.T @ residual)
         solution += basis @ lengths
         residual -= image @ lengths
         if (np.linalg.norm(residual, axis=0) < wanted).all():
             return solution
+
+        # The next directions are made conjugate to these, so that they do not undo this step.
         search = precondition(residual)
         search -= basis @ np.linalg.solve(block, image.T @ search)
     raise SimulationError("unconverged", "the ions' response to strain did not converge")

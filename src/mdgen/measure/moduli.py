@@ -16,13 +16,18 @@ def poisson(bulk_GPa: float, shear_GPa: float) -> float:
 
 
 def _sums(matrix: Floats) -> tuple[float, float, float]:
-    """m11 + m22 + m33, m12 + m13 + m23 and m44 + m55 + m66."""
-    normal = float(np.trace(matrix[:3, :3]))
-    return normal, (float(matrix[:3, :3].sum()) - normal) / 2, float(np.trace(matrix[3:, 3:]))
+    """The three sums of a (6, 6) matrix that its isotropic averages are made of."""
+    normal = float(np.trace(matrix[:3, :3]))  # m11 + m22 + m33
+    cross = (float(matrix[:3, :3].sum()) - normal) / 2  # m12 + m13 + m23
+    tangential = float(np.trace(matrix[3:, 3:]))  # m44 + m55 + m66
+    return normal, cross, tangential
 
 
 def moduli(stiffness_GPa: Floats) -> dict[str, float]:
-    """Voigt's K and G with the E and Poisson's ratio that follow, and Reuss's and Hill's K and G.
+    """The moduli of an isotropic solid, from a stiffness matrix that need not be isotropic.
+
+    K and G are given as Voigt's, Reuss's and Hill's averages. E and Poisson's ratio follow from
+    Voigt's.
 
     Voigt (Eqs. 8 and 9 of Hu et al., npj Comput Mater 6, 25 (2020)):
     9K = c11 + c22 + c33 + 2 (c12 + c13 + c23) and
@@ -36,9 +41,12 @@ def moduli(stiffness_GPa: Floats) -> dict[str, float]:
     """
     stiffness_GPa = np.asarray(stiffness_GPa, dtype=float)
     normal, cross, tangential = _sums(stiffness_GPa)
-    bulk, shear = (normal + 2 * cross) / 9, (normal - cross + 3 * tangential) / 15
-    normal, cross, tangential = _sums(np.linalg.inv(stiffness_GPa))
-    bulk_reuss, shear_reuss = 1 / (normal + 2 * cross), 15 / (4 * (normal - cross) + 3 * tangential)
+    bulk = (normal + 2 * cross) / 9
+    shear = (normal - cross + 3 * tangential) / 15
+    compliance_per_GPa = np.linalg.inv(stiffness_GPa)
+    normal, cross, tangential = _sums(compliance_per_GPa)
+    bulk_reuss = 1 / (normal + 2 * cross)
+    shear_reuss = 15 / (4 * (normal - cross) + 3 * tangential)
     return {
         "bulk_GPa": bulk,
         "shear_GPa": shear,

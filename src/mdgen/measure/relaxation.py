@@ -18,7 +18,8 @@ from mdgen.units import GPA_PER_EV_A3, Floats
 
 FORCE_TOLERANCE_EV_A = 1e-5
 STRESS_TOLERANCE_GPA = 1e-5
-#: The springs are set anew after each round. The first is short, as it takes out the thermal noise.
+#: The most steps in each round. Every round builds its springs from the box as it then is. The
+#: first is short, since the thermal noise that it removes changes the springs most.
 ROUNDS = (30, *[500] * 20)
 _LARGEST_STEP_A = 0.1
 _STIFFNESS_GUESS_EV_A3 = 1.0
@@ -63,19 +64,26 @@ def relax(
 
 
 def _descend(start: Box, force_field: ForceField, threads: int, limit: int) -> Relaxed:
-    """The variables are the positions before strain, then the strains times a length."""
+    """Take up to `limit` steps towards the minimum.
+
+    The minimiser sees one flat vector. It holds the positions before any strain, followed by the
+    six strains. Those are multiplied by a length, so that every variable is in Å.
+    """
     kernel = Kernel(force_field, start.kinds, start.cell_A, STATICS, threads)
-    solve, forces = spring_solver(start, force_field), np.zeros((len(start), 3))
+    solve = spring_solver(start, force_field)
+    forces = np.zeros((len(start), 3))
     length_A = 10.0  # so that a step strains the cell by 1% at most
     cell_spring_eV_A2 = _STIFFNESS_GUESS_EV_A3 * start.volume_A3 / length_A**2
     box = start
 
     def energy(variables: Floats) -> tuple[float, Floats]:
+        """The energy and its gradient. `box`, `forces` and `kernel` are left at this point."""
         nonlocal box
         stretch = deformation(variables[-6:] / length_A)
         box = replace(start, positions_A=variables[:-6].reshape(-1, 3)).deformed(stretch)
         kernel.cell_A[:] = box.cell_A
         kernel.compute(box.positions_A, forces, with_energy=True)
+        # The forces and the virial are those of the strained box, so they are mapped back.
         by_strain = stress_vector(np.linalg.solve(stretch, stress_tensor(kernel.virial_eV)))
         return kernel.energy_eV, -np.append(forces @ stretch, by_strain / length_A)
 
@@ -86,7 +94,8 @@ def _descend(start: Box, force_field: ForceField, threads: int, limit: int) -> R
     path = descend(energy, variables, largest_step=_LARGEST_STEP_A, precondition=precondition)
     for iteration, _ in enumerate(islice(path, limit + 1)):
         stress_GPa = float(np.abs(kernel.virial_eV).max() / box.volume_A3 * GPA_PER_EV_A3)
-        reached = Relaxed(box, kernel.energy_eV, float(np.abs(forces).max()), stress_GPa, iteration)
+        force_eV_A = float(np.abs(forces).max())
+        reached = Relaxed(box, kernel.energy_eV, force_eV_A, stress_GPa, iteration)
         if reached.converged:
             break
     return reached

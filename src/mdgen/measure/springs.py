@@ -1,6 +1,6 @@
-"""A cheap likeness of the Hessian, to precondition relaxation and the elastic solves.
+"""A rough model of the Hessian, which speeds up the relaxation and the elastic solves.
 
-A glass is stiff along its bonds and soft in everything else, a thousand times so. Springs on the
+A glass is a thousand times stiffer along its bonds than in its softest motions. Springs on the
 stiff pairs alone capture that (Mones, Ortner and Csányi, Sci Rep 8, 13991 (2018)), and their matrix
 is sparse enough to factorise. It changes how fast a solver converges, never to what.
 """
@@ -14,36 +14,59 @@ from scipy.sparse.linalg import splu
 
 from mdgen.forcefield.field import ForceField
 from mdgen.simulate.box import Box
-from mdgen.units import COULOMB_EV_A, Floats
+from mdgen.units import COULOMB_EV_A, Floats, Integers
 
 _REACH_A = 2.9
 _SOFTEST_SPRING_EV_A2 = 3.0
 _ATOMS_PER_BLOCK = 6000
-_TETHER_EV_A2 = 0.7  # holds each atom in place of all softer terms
+#: In place of all softer terms, a spring of this stiffness ties each atom to its site.
+_TETHER_EV_A2 = 0.7
 
 
 def spring_solver(box: Box, force_field: ForceField) -> Callable[[Floats], Floats]:
-    """Applies the inverse of the springs' Hessian to (3 atoms,) or (3 atoms, columns) forces."""
+    """A function that gives the moves with which the springs answer some forces.
+
+    It applies the inverse of the springs' Hessian to an array of shape (3 atoms,) or
+    (3 atoms, columns).
+    """
     i, j, apart_A = box.close_pairs(_REACH_A)
-    r_A, charges_e = np.linalg.norm(apart_A, axis=1), force_field.long_range_charges_e[box.kinds]
-    springs = 2 * COULOMB_EV_A * charges_e[i] * charges_e[j] / r_A**3
-    low, high = np.sort([box.kinds[i], box.kinds[j]], axis=0)
-    for pair in force_field.short_range_pairs:
-        these = (low == pair[0]) & (high == pair[1])
-        force = force_field.short_range_force_eV_A(*pair, r_A[these] + np.array([[-1e-4], [1e-4]]))
-        springs[these] += (force[0] - force[1]) / 2e-4
-    stiff = springs > _SOFTEST_SPRING_EV_A2
-    along = (apart_A * (np.sqrt(np.abs(springs)) / r_A)[:, None])[stiff]
-    columns = np.hstack([3 * end[stiff, None] + np.arange(3) for end in (i, j)])
+    r_A = np.linalg.norm(apart_A, axis=1)
+    springs_eV_A2 = _spring_constants_eV_A2(force_field, box.kinds[i], box.kinds[j], r_A)
+    is_stiff = springs_eV_A2 > _SOFTEST_SPRING_EV_A2
+
+    # Each row of `stretches` says how far a move of the atoms stretches one spring, times the root
+    # of its constant. A row has six entries: x, y and z of atom i, and then those of atom j.
+    along = (apart_A * (np.sqrt(np.abs(springs_eV_A2)) / r_A)[:, None])[is_stiff]
+    entries = np.hstack([along, -along])
+    columns = np.hstack([3 * end[is_stiff, None] + np.arange(3) for end in (i, j)])
+    row_starts = 6 * np.arange(len(along) + 1)
     stretches = sparse.csr_array(
-        (np.hstack([along, -along]).ravel(), columns.ravel(), 6 * np.arange(len(along) + 1)),
-        shape=(len(along), 3 * len(box)),
+        (entries.ravel(), columns.ravel(), row_starts), shape=(len(along), 3 * len(box))
     )
     hessian = (stretches.T @ stretches + _TETHER_EV_A2 * sparse.eye_array(3 * len(box))).tocoo()
-    # Cut a large box into blocks that do not feel each other, or the factors grow faster than it.
+
+    # The factors of a large matrix grow faster than the box. So the box is cut into blocks, and the
+    # springs between two blocks are dropped.
     cuts = math.ceil((len(box) / _ATOMS_PER_BLOCK) ** (1 / 3))
-    blocks = np.repeat((box.fractional * cuts).astype(int) @ [1, cuts, cuts * cuts], 3)
-    hessian.data[blocks[hessian.row] != blocks[hessian.col]] = 0
+    block_of_atom = (box.fractional * cuts).astype(int) @ [1, cuts, cuts * cuts]
+    block_of_coordinate = np.repeat(block_of_atom, 3)
+    hessian.data[block_of_coordinate[hessian.row] != block_of_coordinate[hessian.col]] = 0
     hessian.eliminate_zeros()
+
     symmetric = {"diag_pivot_thresh": 0, "options": {"SymmetricMode": True}}
     return splu(hessian.tocsc(), permc_spec="MMD_AT_PLUS_A", **symmetric).solve
+
+
+def _spring_constants_eV_A2(
+    force_field: ForceField, first_kinds: Integers, second_kinds: Integers, r_A: Floats
+) -> Floats:
+    """d²U/dr² of each pair of atoms: exact for the Coulomb term, and numerical for the other."""
+    charges_e = force_field.long_range_charges_e
+    springs = 2 * COULOMB_EV_A * charges_e[first_kinds] * charges_e[second_kinds] / r_A**3
+    lower_kinds, higher_kinds = np.sort([first_kinds, second_kinds], axis=0)
+    for lower, higher in force_field.short_range_pairs:
+        these = (lower_kinds == lower) & (higher_kinds == higher)
+        nearer_and_further_A = r_A[these] + np.array([[-1e-4], [1e-4]])
+        nearer, further = force_field.short_range_force_eV_A(lower, higher, nearer_and_further_A)
+        springs[these] += (nearer - further) / 2e-4
+    return springs

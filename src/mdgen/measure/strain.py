@@ -16,13 +16,14 @@ from mdgen.simulate.lammps_session import Session
 from mdgen.simulate.minimise import descend
 from mdgen.units import GPA_PER_EV_A3, Floats
 
-#: Tried in turn, until the box answers elastically.
+#: These sizes of strain are tried in turn, until the box answers elastically.
 STRAINS = (5e-4, 2e-4, 1e-4)
-#: Largest odd part of the energy, as a share of the even part, that still counts as elastic.
+#: The answer is elastic if a strain and its opposite differ by less than this share of their sum.
 _LARGEST_ASYMMETRY = 0.05
 _FORCE_TOLERANCE_EV_A = 2e-5
 _MESH_SPACING_A = 0.75
-#: In a crystal a whole shell can cross it at once. At 12 Å that step is 2% of the strain energy.
+#: In a crystal a whole shell of atoms can cross the cutoff at once, and the energy then jumps. With
+#: a cutoff of 12 Å, that jump would be 2% of the strain energy.
 _COULOMB_CUTOFF_A = 14.0
 
 
@@ -42,7 +43,8 @@ def stiffness_from_strains_GPa(
     SimulationError
         If the box yields even at the smallest strain.
     """
-    # The same mesh and split at every strain, or their change would drown that of the energy.
+    # The Coulomb sum keeps one mesh and one splitting parameter at every strain. A change in either
+    # would shift the energy by more than the strain does.
     points = np.ceil(np.linalg.norm(box.cell_A, axis=1) / _MESH_SPACING_A).astype(int).clip(8)
     coulomb = Coulomb(
         _COULOMB_CUTOFF_A,
@@ -53,7 +55,10 @@ def stiffness_from_strains_GPa(
     rest_eV, rest_A = _relax_ions(box, force_field, coulomb, solve)
 
     def strained(strain: Floats, guess_A: Floats) -> tuple[float, Floats]:
-        """The energy above rest, and how far the ions have left the affine motion."""
+        """Strain the box, and relax its ions from a guess of how they will move.
+
+        Returns the energy above that at rest, and each ion's move beyond the strain's own.
+        """
         stretch = deformation(strain)
         start = replace(box, positions_A=rest_A + guess_A).deformed(stretch)
         energy_eV, positions_A = _relax_ions(start, force_field, coulomb, solve)
@@ -72,8 +77,11 @@ def _curvature_eV(
     on_strain: Callable[[int, int], None] | None,
 ) -> Floats | None:
     """d²U/de de by central differences, or None if a strain and its opposite disagree."""
-    axes, curvature, responses = size * np.eye(6), np.zeros((6, 6)), []
-    entries = [*((i, i) for i in range(6)), *combinations(range(6), 2)]
+    axes = size * np.eye(6)
+    curvature = np.zeros((6, 6))
+    # The diagonal comes first. The ions' responses to it give good guesses for the mixed strains.
+    responses = []
+    entries = [(i, i) for i in range(6)] + list(combinations(range(6), 2))
     for done, (i, j) in enumerate(entries):
         if on_strain:
             on_strain(done, len(entries))
@@ -83,8 +91,10 @@ def _curvature_eV(
             responses.append((response - opposite) / 2)
             curvature[i, i] = forward + backward
         else:
-            strain, guess = axes[i] + axes[j], responses[i] + responses[j]
-            forward, backward = strained(strain, guess)[0], strained(-strain, -guess)[0]
+            strain = axes[i] + axes[j]
+            guess = responses[i] + responses[j]
+            forward, _ = strained(strain, guess)
+            backward, _ = strained(-strain, -guess)
             mixed = forward + backward - curvature[i, i] - curvature[j, j]
             curvature[i, j] = curvature[j, i] = mixed / 2
         if abs(forward - backward) > _LARGEST_ASYMMETRY * (forward + backward):
@@ -106,11 +116,14 @@ def _relax_ions(
         use_lammps_forces(session, force_field, coulomb)
         session.command("thermo_style custom step pe")
         session.run("0")
-        held_A, forces = box.positions_A, np.zeros((len(box), 3))
+        held_A = box.positions_A  # where LAMMPS has the atoms, before it wraps and rotates them
+        forces = np.zeros((len(box), 3))
 
         def energy(flat_A: Floats) -> tuple[float, Floats]:
             nonlocal held_A
-            move_A, held_A = flat_A.reshape(-1, 3) - held_A, flat_A.reshape(-1, 3)
+            wanted_A = flat_A.reshape(-1, 3)
+            move_A = wanted_A - held_A
+            held_A = wanted_A
             session.set_vectors("x", session.vectors("x") + move_A @ rotation)
             session.run("1 pre no")  # no integrator, so nothing moves
             forces[:] = session.vectors("f") @ rotation.T

@@ -62,19 +62,20 @@ def analyse(record: RunRecord) -> Analysis:
 
 
 def stored_analysis(record: RunRecord, folder: Path) -> Analysis:
-    """The analysis of a good run from its own `folder`, where it is first made if need be."""
+    """Read a good run's analysis from its `folder`, or else make it and store it there."""
     assert record.glass
     path = analysis_file(folder, record.measurement, analysis_name())
-    glass = _fingerprint(record.glass)
-    stored = read_archive(path)
-    if stored and stored[0].pop("glass") == glass:
-        return Analysis(**stored[0])
+    fingerprint = _fingerprint(record.glass)
+    if stored := read_archive(path):
+        notes, _ = stored
+        if notes.pop("glass") == fingerprint:
+            return Analysis(**notes)
     analysis = analyse(record)
     with locked(folder):
-        write_archive(path, {"glass": glass, **analysis._asdict()}, {})
+        write_archive(path, {"glass": fingerprint, **analysis._asdict()}, {})
     return analysis
 
 
 def _fingerprint(glass: Glass) -> str:
-    """On another kind of CPU the same run id stands for another glass."""
+    """Tells two glasses of one run id apart, as two kinds of CPU would make them."""
     return hashlib.sha256(glass.stiffness_GPa.tobytes()).hexdigest()

@@ -59,6 +59,8 @@ def execute(
 
 
 class _Run:
+    """The work on one recipe: its attempts so far, and the machines that they ran on."""
+
     def __init__(
         self, recipe: Recipe, folder: Path | None, on_progress: Callable[[Progress], None] | None
     ) -> None:
@@ -69,7 +71,9 @@ class _Run:
         self.environments: list[Mapping[str, str]] = []
 
     def to_record(self) -> RunRecord:
-        recipe, glass = self.recipe, None
+        """Try until a glass is measured, or until the retries are used up."""
+        recipe = self.recipe
+        glass = None
         self.note([environment()])
         while glass is None and len(self.attempts) <= recipe.retries:
             attempt = Attempt(recipe.md_seed(len(self.attempts)))
@@ -80,11 +84,20 @@ class _Run:
             except SimulationError as error:
                 attempt = attempt._replace(cause=error.cause, detail=error.detail)
             self.attempts.append(attempt)
-        attempts, environments = tuple(self.attempts), tuple(self.environments)
-        return RunRecord(recipe, recipe.name, recipe.measurement, attempts, environments, glass)
+        return RunRecord(
+            recipe=recipe,
+            run_id=recipe.name,
+            measurement=recipe.measurement,
+            attempts=tuple(self.attempts),
+            environments=tuple(self.environments),
+            glass=glass,
+        )
 
     def stored_quench(self, folder: Path) -> QuenchState:
-        """This attempt's MD. Its end is kept, good or bad, so that it is never run twice."""
+        """The end of this attempt's MD, from `folder` if it is there.
+
+        Otherwise the MD is run. Its end is then stored, good or bad, so that it never runs twice.
+        """
         owner = f"{self.recipe.name}/{len(self.attempts)}"
         path = quench_file(folder, len(self.attempts))
         checkpoints = Checkpoints(path, owner)
@@ -96,6 +109,7 @@ class _Run:
             notes, arrays = {"owner": owner, "environments": self.environments}, {}
             try:
                 state = self.quench(checkpoints)
+                # The velocities are left out, since no MD follows.
                 arrays = replace(state, velocities_A_ps=np.empty((0, 3))).to_arrays()
             except SimulationError as error:
                 notes["failure"] = [error.cause, error.detail]
@@ -106,6 +120,7 @@ class _Run:
         return QuenchState.from_arrays(arrays)
 
     def quench(self, checkpoints: Checkpoints | None) -> QuenchState:
+        """Run the MD, from the last checkpoint if there is one."""
         from mdgen.simulate.quench import advance, start_quench
 
         recipe = self.recipe
@@ -133,10 +148,11 @@ class _Run:
         return state
 
     def note(self, environments: list[Mapping[str, str]]) -> None:
+        """Add those of these environments that are new."""
         self.environments += [each for each in environments if each not in self.environments]
 
     def reach(self, phase: Phase, steps_done: int) -> None:
-        """Report a point from which the run could resume, to `run_status` too."""
+        """Report a point from which the run could resume, and write it down for `run_status`."""
         if self.folder:
             fraction_done = steps_done / self.recipe.protocol.steps
             with atomic_write(self.folder / PROGRESS) as scratch:
@@ -150,17 +166,18 @@ class _Run:
 
 
 def _measure(state: QuenchState, recipe: Recipe) -> Glass:
+    """Relax and measure each configuration that the quench has left, and average the results."""
     from mdgen.measure.crystallinity import check_is_glass
     from mdgen.measure.elastic import Method, measure_elastic
     from mdgen.measure.moduli import moduli
 
-    start, method = time.perf_counter(), cast(Method, recipe.method)
+    start = time.perf_counter()
     bragg_peaks: list[float] = []
     measured = [
         measure_elastic(
             box,
             recipe.force_field,
-            method=method,
+            method=cast(Method, recipe.method),
             threads=recipe.engine.threads,
             check_relaxed=lambda relaxed: bragg_peaks.append(check_is_glass(relaxed)),
         )

@@ -1,4 +1,4 @@
-"""The folder of ``mdgen quench --out``: it belongs to one glass, and spares all other files."""
+"""The folder of ``mdgen quench --out``. It holds one glass, and the user's files stay untouched."""
 
 import csv
 import json
@@ -29,8 +29,9 @@ def claimed(out: Path, recipe: Recipe, on_wait: Callable[[], None]) -> Iterator[
         If `out` holds another glass, or files of the user's that the results would replace.
     """
     runs = out / "runs"
-    if blocking := next((p for p in (runs, *runs.parents) if p.exists() and not p.is_dir()), None):
-        raise InputError(f"out: {blocking} is a file, where a folder is needed")
+    for path in (runs, *runs.parents):
+        if path.exists() and not path.is_dir():
+            raise InputError(f"out: {path} is a file, where a folder is needed")
     _check(out, recipe, in_use=is_locked(runs))  # before anything is written or waited for
     with locked(runs, on_wait):
         _check(out, recipe, in_use=False)
@@ -44,6 +45,7 @@ def claimed(out: Path, recipe: Recipe, on_wait: Callable[[], None]) -> Iterator[
 
 
 def _check(out: Path, recipe: Recipe, in_use: bool) -> None:
+    """Raise an `InputError` unless `out` is free, or already belongs to `recipe`."""
     runs = out / "runs"
     results = [out / name for name in (RESULT, STRUCTURE, THERMO) if (out / name).exists()]
     try:
@@ -59,7 +61,8 @@ def _check(out: Path, recipe: Recipe, in_use: bool) -> None:
             ) from None
         return
     # A run that was refused or stopped before its first checkpoint has no claim.
-    if run_id != recipe.name and (in_use or results or any(runs.glob("*/[!.]*.npz"))):
+    has_work = in_use or results or any(runs.glob("*/[!.]*.npz"))
+    if run_id != recipe.name and has_work:
         changed = [key for key, value in recipe.identity().items() if owner.get(key) != value]
         raise InputError(
             f"out: {out} holds another run, {run_id}, which differs in "

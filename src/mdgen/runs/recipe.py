@@ -121,7 +121,8 @@ class Recipe:
 
     def md_seed(self, attempt: int) -> int:
         """The seed of the packing and the velocities, from 1 to LAMMPS's limit of 9e8."""
-        return 1 + int(digest([self._digest, attempt])[:16], 16) % 899_999_999
+        random_bits = int(digest([self._digest, attempt])[:16], 16)
+        return 1 + random_bits % 899_999_999
 
     def to_json(self) -> str:
         """The whole recipe, with its potential and protocol in full."""
@@ -141,7 +142,8 @@ class Recipe:
     @classmethod
     def from_dict(cls, data: Mapping[str, Any]) -> Recipe:
         """The inverse of `to_dict`."""
-        return cls(**{**data, **{name: _parsed(name, data[name]) for name in _MODELS}})
+        models = {name: _parsed(name, data[name]) for name in _MODELS}
+        return cls(**{**data, **models})
 
 
 _MODELS: dict[str, Any] = {"potential": Potential, "protocol": Protocol, "engine": Engine}

@@ -120,14 +120,16 @@ def write_record(record: RunRecord, folder: Path) -> None:
 def read_record(recipe: Recipe, folder: Path) -> RunRecord | None:
     """The record of `recipe` in its own `folder`, or None if `execute` has work left there.
 
-    It has if the record is absent or damaged, or is a failure and the recipe allows more retries.
+    Work is left if the record is absent or damaged. It also is if the record is a failure and the
+    recipe allows more retries.
     """
-    stored = read_archive(result_file(folder, recipe.measurement)) or read_archive(
-        failure_file(folder, recipe.measurement)
-    )
-    if stored is None or stored[0]["run_id"] != recipe.name:
+    stored = read_archive(result_file(folder, recipe.measurement))
+    stored = stored or read_archive(failure_file(folder, recipe.measurement))
+    if stored is None:
         return None
     notes, arrays = stored
+    if notes["run_id"] != recipe.name:
+        return None
     attempts = tuple(Attempt(*attempt) for attempt in notes["attempts"])
     glass = None
     if arrays:

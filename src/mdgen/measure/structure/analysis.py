@@ -65,8 +65,8 @@ def measure_structure(
         return map(_by_element, [frames] if isinstance(frames, Box) else frames())
 
     first = next(boxes())
-    elements, counts = first.species, np.bincount(first.kinds)
-    atoms_of = dict(zip(elements, counts.tolist(), strict=True))
+    elements = first.species
+    atoms_of = dict(zip(elements, np.bincount(first.kinds).tolist(), strict=True))
     ligand = _ligand(atoms_of)
     centres = [name for name in elements if name not in (ligand, "O", *_HALOGENS)]
     if ligand not in _LIGANDS or not centres:  # a metal or an element binds its own kind
@@ -74,9 +74,14 @@ def measure_structure(
     tally = Tally(centres, ligand, _formers(formers, centres, ligand))
     chosen_A = _chosen_cutoffs(cutoffs_A or {}, centres, ligand)
 
+    # The first pass over the frames gives g(r), and from it the longest bond of each element.
     pairs = radial.pair_distribution(boxes(), r_max_A=r_max_A)
     to_ligand = dict(zip(elements, pairs.g[:, elements.index(ligand)], strict=True))
-    found_A = {x: chosen_A.get(x) or radial.first_minimum_A(to_ligand[x]) for x in centres}
+    found_A = {
+        name: chosen_A.get(name) or radial.first_minimum_A(to_ligand[name]) for name in centres
+    }
+
+    # The second pass counts the bonds.
     by_kind_A = np.array([found_A.get(name) or 0.0 for name in elements])
     for box in boxes():
         tally.add(box, find_bonds(box, elements.index(ligand), by_kind_A))
@@ -95,13 +100,20 @@ def _by_element(box: Box) -> Box:
 
 
 def _ligand(atoms_of: dict[str, int]) -> str:
-    """The first of `_LIGANDS` that is no mere impurity among them, or the commonest element."""
+    """The element that bonds go to.
+
+    It is the first of `_LIGANDS` that makes up a tenth of the anions. Where there are no anions, it
+    is the commonest element.
+    """
     anions = {name: atoms_of[name] for name in _LIGANDS if name in atoms_of}
-    major = (name for name, atoms in anions.items() if atoms >= sum(anions.values()) / 10)
-    return next(major, max(atoms_of, key=atoms_of.__getitem__))
+    for name, atoms in anions.items():
+        if atoms >= sum(anions.values()) / 10:
+            return name
+    return max(atoms_of, key=lambda name: atoms_of[name])
 
 
 def _formers(named: Sequence[str] | None, centres: list[str], ligand: str) -> list[str]:
+    """The formers that the user has named, or else the usual ones, among those that are there."""
     cations = [name for name in centres if ligand == "O" and name != "O"]
     for name in named or ():
         if name not in cations:
@@ -113,6 +125,7 @@ def _formers(named: Sequence[str] | None, centres: list[str], ligand: str) -> li
 def _chosen_cutoffs(
     cutoffs_A: Mapping[str, float], centres: list[str], ligand: str
 ) -> dict[str, float]:
+    """The user's cutoffs by element, whether they were keyed Na, Na-O or O-Na."""
     spellings = {
         spelling: name
         for name in centres
@@ -143,7 +156,12 @@ def _summarise(
         for name, atoms in tally.coordination.items()
     }
     lengths_A = {f"{name}-{tally.ligand}": each for name, each in tally.lengths_A.items()}
-    oxygen, rings, sizes = {}, {}, np.arange(len(tally.rings))
+    coordination = {
+        name: sum(number * share for number, share in shares.items())
+        for name, shares in fractions.items()
+    }
+    sizes = np.arange(len(tally.rings))
+    oxygen, rings = {}, {}
     if tally.formers:
         oxygen = dict(zip(OXYGEN_KINDS, _shares(tally.oxygen), strict=True))
         former_atoms = pairs.frames * sum(elements[name] for name in tally.formers)
@@ -156,7 +174,7 @@ def _summarise(
         ligand=tally.ligand,
         formers=tally.formers,
         cutoff_A=cutoff_A,
-        coordination={x: sum(n * share for n, share in fractions[x].items()) for x in fractions},
+        coordination=coordination,
         coordination_fractions=fractions,
         bond_length_A={bond: each.mean for bond, each in lengths_A.items()},
         bond_spread_A={bond: each.spread for bond, each in lengths_A.items()},

@@ -7,19 +7,21 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from mdgen.simulate.protocol import Protocol, Segment
-from mdgen.units import BOLTZMANN_EV_K, GPA_PER_EV_A3, Floats
+from mdgen.units import BOLTZMANN_EV_K, GPA_PER_EV_A3, Floats, Integers
 
 #: Stages further than this from the final pressure are left out.
 _PRESSURE_RANGE_GPA = 0.2
 _MOST_POINTS = 400
 _FEWEST_ON_A_BRANCH, _ENOUGH_FOR_NOISE = 4, 12
-#: A fit ends where the enthalpy is this far above a harmonic solid's, per atom. A melt's curve
-#: goes on bending, so without it Tg would follow the temperature that a protocol starts from.
+#: Each fit ends where the enthalpy per atom is one of these amounts above a harmonic solid's. A
+#: melt's curve goes on bending, so without an end Tg would depend on where the protocol starts.
 _MELT_EV = np.linspace(0.08, 0.16, 9)
-#: Heat capacities of the potential energy in k per atom, of which a harmonic solid has 1.5.
+#: The smallest step at Tg and the most that a glass has, of the potential energy's heat capacity.
+#: Both are in units of k per atom, of which a harmonic solid has 1.5.
 _SMALLEST_STEP, _MOST_IN_A_GLASS = 0.25, 1.9
-#: Above a harmonic solid, per atom. Glasses with a clear step gain 0.02 to 0.04 up to it. With
-#: more, the cold branch is a melt already, and the bend is that of the network's breaking up.
+#: The most energy per atom that a glass gains up to Tg, beyond what a harmonic solid gains. Those
+#: with a clear step gain 0.02 to 0.04 eV. With more, the cold branch is a melt already, and the
+#: bend in the curve comes from the network breaking up.
 _MOST_BELOW_TG_EV = 0.045
 _EXPANSION_BELOW_K, _EXPANSION_AT_MOST_K = 1000.0, 1500.0
 
@@ -66,45 +68,71 @@ def measure_cooling(thermo: Mapping[str, Floats], protocol: Protocol, atoms: int
     pressure's own P V would bend the curve wherever the pressure is released.
     """
     ramps = _last_descent(protocol)
-    rows = np.flatnonzero(np.isin(thermo["stage"], [ramp.stage for ramp in ramps]))[::-1]
+    in_ramps = np.isin(thermo["stage"], [ramp.stage for ramp in ramps])
+    rows = np.flatnonzero(in_ramps)[::-1]  # the coldest comes first
     if not len(rows):
-        return Cooling(*np.zeros((3, 0)))
-    starts = np.arange(0, len(rows), -(-len(rows) // _MOST_POINTS))
-    temperature_K, energy_eV, volume_A3 = (
-        np.add.reduceat(np.asarray(thermo[name], float)[rows], starts)
-        / np.diff(starts, append=len(rows))
-        for name in ("target_K", "potential_eV", "volume_A3")
-    )
-    at_pressure = ramps[-1].ensemble == "npt"
-    enthalpy_eV = (energy_eV + at_pressure * ramps[-1].end_GPa * volume_A3 / GPA_PER_EV_A3) / atoms
+        return Cooling(temperature_K=np.zeros(0), enthalpy_eV=np.zeros(0), volume_A3=np.zeros(0))
+    temperature_K = _points(thermo["target_K"], rows)
+    energy_eV = _points(thermo["potential_eV"], rows)
+    volume_A3 = _points(thermo["volume_A3"], rows)
+    has_barostat = ramps[-1].ensemble == "npt"
+    pressure_GPa = ramps[-1].end_GPa if has_barostat else 0
+    enthalpy_eV = (energy_eV + pressure_GPa * volume_A3 / GPA_PER_EV_A3) / atoms
 
-    tg_K, tg_K_std, fitted_eV = _transition(temperature_K, enthalpy_eV, atoms) or (None,) * 3
-    expansion = _expansion(temperature_K, volume_A3, tg_K) if at_pressure else None
+    transition = _transition(temperature_K, enthalpy_eV, atoms)
+    tg_K, tg_K_std, fitted_eV = transition or (None, None, None)
+    expansion = _expansion(temperature_K, volume_A3, tg_K) if has_barostat else None
     expansion_per_K, expansion_per_K_std = expansion or (None, None)
+    return Cooling(
+        temperature_K=temperature_K,
+        enthalpy_eV=enthalpy_eV,
+        volume_A3=volume_A3 / atoms,
+        fitted_eV=fitted_eV,
+        tg_K=tg_K,
+        tg_K_std=tg_K_std,
+        expansion_per_K=expansion_per_K,
+        expansion_per_K_std=expansion_per_K_std,
+        cooling_rate_K_per_ps=_cooling_rate_K_per_ps(ramps, tg_K),
+    )
+
+
+def _points(column: Floats, rows: Integers) -> Floats:
+    """These rows of a column, with neighbours averaged so that at most `_MOST_POINTS` are left."""
+    rows_per_point = math.ceil(len(rows) / _MOST_POINTS)
+    starts = np.arange(0, len(rows), rows_per_point)
+    sums = np.add.reduceat(np.asarray(column, float)[rows], starts)
+    return sums / np.diff(starts, append=len(rows))
+
+
+def _cooling_rate_K_per_ps(ramps: list[Segment], tg_K: float | None) -> float:
+    """The rate of the ramp that is nearest to Tg, or without a Tg the mean rate of all."""
     if tg_K is not None:
         ramps = [min(ramps, key=lambda ramp: max(ramp.end_K - tg_K, tg_K - ramp.start_K))]
-    rate = sum(ramp.start_K - ramp.end_K for ramp in ramps) / sum(ramp.time_ps for ramp in ramps)
-    return Cooling(
-        temperature_K, enthalpy_eV, volume_A3 / atoms, fitted_eV,
-        tg_K, tg_K_std, expansion_per_K, expansion_per_K_std, float(f"{rate:.4g}"),
-    )  # fmt: skip
+    cooled_K = sum(ramp.start_K - ramp.end_K for ramp in ramps)
+    time_ps = sum(ramp.time_ps for ramp in ramps)
+    return float(f"{cooled_K / time_ps:.4g}")
 
 
 def _last_descent(protocol: Protocol) -> list[Segment]:
-    """The cooling segments of whole stages, in order. Holds between them are passed over."""
+    """The segments of the protocol's last cooling stages, in order.
+
+    The search goes backwards from the end, and passes over holds. It stops where the glass was
+    reheated, or was cooled in another ensemble or at another pressure.
+    """
     stages: dict[int, list[Segment]] = {}
     for segment in protocol.segments:
         stages.setdefault(segment.stage, []).append(segment)
     ramps: list[Segment] = []
     for segments in reversed(stages.values()):
         first, last = segments[0], segments[-1]
-        if ramps and min(first.start_K, last.end_K) < ramps[0].start_K - 1e-6:
+        was_reheated = ramps and min(first.start_K, last.end_K) < ramps[0].start_K - 1e-6
+        if was_reheated:
             break
         if first.start_K > last.end_K:
             final = ramps[-1] if ramps else last
             away_GPa = max(abs(first.start_GPa - final.end_GPa), abs(last.end_GPa - final.end_GPa))
-            pressed = last.ensemble == "npt" and away_GPa > _PRESSURE_RANGE_GPA + 1e-9
-            if last.ensemble != final.ensemble or pressed:
+            at_other_pressure = last.ensemble == "npt" and away_GPa > _PRESSURE_RANGE_GPA + 1e-9
+            if last.ensemble != final.ensemble or at_other_pressure:
                 break
             ramps = segments + ramps
     return ramps
@@ -113,49 +141,64 @@ def _last_descent(protocol: Protocol) -> list[Segment]:
 def _transition(
     temperature_K: Floats, enthalpy_eV: Floats, atoms: int
 ) -> tuple[float, float, Floats] | None:
-    """Tg, its error and the two joined lines that break there.
+    """Fit two straight lines that meet at Tg, and return Tg, its error and the lines' values.
 
-    Tg is the mean break, by likelihood, of fits that end at each of `_MELT_EV`. Its error joins the
-    breaks' spread, the error of one fit, and the spread of fictive temperatures that a box of N
-    atoms freezes in, Tg √(k / N Δc). One curve cannot show the last, which shifts its whole glass
-    line. There is no transition if the ramp hardly reaches the melt, if most fits break at an end,
-    if the step Δc in heat capacity is small or within three errors of zero, if the cold branch is
-    still relaxing, or if the error is a quarter of Tg.
+    The error of Tg has three parts:
+
+    - the spread of the likely breaks between the lines;
+    - the standard error of one fit;
+    - the spread of fictive temperatures that a box of N atoms freezes in, Tg √(k / N Δc), with Δc
+      the step in heat capacity. It shifts the whole glass line, so one curve cannot show it.
+
+    Returns None if the curve shows no clear transition.
     """
+    # Find how many points each fit takes. Noise barely moves a count, as it would a first crossing.
     excess_eV = enthalpy_eV - 1.5 * BOLTZMANN_EV_K * temperature_K
-    # Noise barely moves a count, as it would a first crossing.
     counts = (excess_eV < excess_eV[0] + _MELT_EV[:, None]).sum(axis=1)
     if len(excess_eV) - counts[0] < _FEWEST_ON_A_BRANCH:
-        return None
+        return None  # the ramp hardly reaches the melt
+
+    # Tg is the mean of all fits' breaks, each weighted by its likelihood.
     found = (_break_chances(temperature_K[:count], enthalpy_eV[:count]) for count in counts)
     fits = [each for each in found if each is not None]
     if 2 * len(fits) < len(counts):
-        return None
+        return None  # most fits break at an end
     breaks_K, chances = np.hstack(fits)
     tg_K = float(np.average(breaks_K, weights=chances))
     spread_K = np.sqrt(np.average((breaks_K - tg_K) ** 2, weights=chances))
+
+    # Fit the two lines with that break, to the points of the longest fit.
     temperature_K, enthalpy_eV = temperature_K[: counts[-1]], enthalpy_eV[: counts[-1]]
     hinge_K = np.maximum(temperature_K - tg_K, 0)
     design = np.column_stack([np.ones_like(temperature_K), temperature_K, hinge_K])
     coefficients = np.linalg.lstsq(design, enthalpy_eV)[0]
     fitted_eV = design @ coefficients
-    glass, step = coefficients[1:] / BOLTZMANN_EV_K
-    # A fourth column is the derivative by the break. Noise grows with T, so each point has its own.
+    glass_capacity, step = coefficients[1:] / BOLTZMANN_EV_K
+
+    # Find the errors. A fourth column stands for a shift of the break. The noise grows with T, so
+    # each point's own residual stands for its noise.
     influence = np.linalg.pinv(np.column_stack([design, temperature_K > tg_K]))
     noise_eV = (enthalpy_eV - fitted_eV) * np.sqrt(len(fitted_eV) / (len(fitted_eV) - 4))
     step_std, shift_std = np.linalg.norm(influence[2:] * noise_eV, axis=1) / BOLTZMANN_EV_K
-    relaxed_eV = (glass - 1.5) * BOLTZMANN_EV_K * (tg_K - temperature_K[0])
-    relaxing = glass > _MOST_IN_A_GLASS or relaxed_eV > _MOST_BELOW_TG_EV
-    if step < max(_SMALLEST_STEP, 3 * step_std) or relaxing:
-        return None
+    if step < max(_SMALLEST_STEP, 3 * step_std):
+        return None  # the step is too small to be sure of
+
+    relaxed_eV = (glass_capacity - 1.5) * BOLTZMANN_EV_K * (tg_K - temperature_K[0])
+    if glass_capacity > _MOST_IN_A_GLASS or relaxed_eV > _MOST_BELOW_TG_EV:
+        return None  # the cold branch is still relaxing
     error_K = math.hypot(spread_K, shift_std / step, tg_K / math.sqrt(atoms * step))
     return (tg_K, error_K, fitted_eV) if error_K < tg_K / 4 else None
 
 
 def _break_chances(temperature_K: Floats, enthalpy_eV: Floats) -> Floats | None:
-    """Shape (2, n): where two joined lines may break, and how likely; None if best at an end.
+    """The temperatures at which two joined lines may break, and the chance of each.
 
     A short, noisy curve has several nearly equal optima, so the best one alone would mislead.
+
+    Returns
+    -------
+    An array with a row of temperatures and a row of chances, or None if the best break is at an
+    end of the curve.
     """
     if len(temperature_K) < 3 * _FEWEST_ON_A_BRANCH:
         return None
@@ -165,51 +208,74 @@ def _break_chances(temperature_K: Floats, enthalpy_eV: Floats) -> Floats | None:
     # With the one straight line projected out, each break is a regression on a single column.
     line = np.linalg.qr(np.column_stack([np.ones_like(temperature_K), temperature_K]))[0]
     bends = hinges - line @ (line.T @ hinges)
-    off_eV = enthalpy_eV - line @ (line.T @ enthalpy_eV)
-    steps = off_eV @ bends / (bends**2).sum(axis=0)
-    squares = ((off_eV[:, None] - steps * bends) ** 2).sum(axis=0)
-    if squares.argmin() in (0, len(breaks_K) - 1):
+    off_line_eV = enthalpy_eV - line @ (line.T @ enthalpy_eV)
+    steps = off_line_eV @ bends / (bends**2).sum(axis=0)
+    squared_errors = ((off_line_eV[:, None] - steps * bends) ** 2).sum(axis=0)
+    if squared_errors.argmin() in (0, len(breaks_K) - 1):
         return None
-    chances = (squares.min() / squares) ** ((len(temperature_K) - 3) / 2)
+    # This is the likelihood for Gaussian noise of unknown size, after fitting three coefficients.
+    chances = (squared_errors.min() / squared_errors) ** ((len(temperature_K) - 3) / 2)
     return np.array([breaks_K, chances / chances.sum()])
 
 
 def _expansion(
     temperature_K: Floats, volume_A3: Floats, tg_K: float | None
 ) -> tuple[float, float] | None:
-    """A third of the slope of ln V below 1000 K, or over the four coldest points, and its error.
+    """The linear expansion coefficient of the glass, and its error.
 
-    A cooling glass also shrinks in small jumps that stay, so the noise is white noise plus a random
-    walk. The variance of the slope is averaged over their ratio, weighted by its restricted
-    likelihood. White noise alone would understate the error several times.
+    It is a third of the slope of ln V below 1000 K, or else over the four coldest points. Returns
+    None if those points reach into the melt.
     """
     limit_K = min(tg_K or np.inf, _EXPANSION_AT_MOST_K)
-    points = max(int((temperature_K <= min(limit_K, _EXPANSION_BELOW_K)).sum()), 4)
+    is_cold = temperature_K <= min(limit_K, _EXPANSION_BELOW_K)
+    points = max(int(is_cold.sum()), 4)
     if points > len(temperature_K) or temperature_K[points - 1] > limit_K:
         return None
-    above_K, strain = temperature_K[:points] - temperature_K[0], np.log(volume_A3[:points]) / 3
+    above_K = temperature_K[:points] - temperature_K[0]
+    strain = np.log(volume_A3[:points]) / 3
     design = np.column_stack([np.ones(points), above_K])
-    influence = np.linalg.pinv(design)[1]
-    walk = np.minimum.outer(above_K, above_K) / above_K[-1]
-    # In these axes the residuals are independent, whatever the ratio.
-    residual_axes = np.linalg.qr(design, mode="complete")[0][:, 2:]
-    modes, rotation = np.linalg.eigh(residual_axes.T @ walk @ residual_axes)
-    squares = (strain @ residual_axes @ rotation) ** 2
-    ratios = np.geomspace(0.1, 1000, 25)
-    variances = 1 + ratios[:, None] * modes
-    scales = (squares / variances).mean(axis=1) + np.finfo(float).tiny
-    likelihood = -0.5 * (np.log(variances).sum(axis=1) + (points - 2) * np.log(scales))
-    slope_variances = scales * (influence @ influence + ratios * (influence @ walk @ influence))
-    variance = np.average(slope_variances, weights=np.exp(likelihood - likelihood.max()))
+    influence = np.linalg.pinv(design)[1]  # the weight of each point in the slope
+    variance = _slope_variance(design, influence, strain)
     if points < _ENOUGH_FOR_NOISE:  # a few points may line up by chance
         noise = _noise_per_K(temperature_K[:_ENOUGH_FOR_NOISE], volume_A3[:_ENOUGH_FOR_NOISE])
         variance = max(variance, noise * (influence**2 @ temperature_K[:points]))
     return float(influence @ strain), float(np.sqrt(variance))
 
 
+def _slope_variance(design: Floats, influence: Floats, strain: Floats) -> float:
+    """The variance of the slope of `strain`, whose noise is white noise plus a random walk.
+
+    The walk comes from the small, lasting jumps in which a cooling glass shrinks. White noise alone
+    would understate the error several times. The ratio of walk to white noise is unknown, so the
+    variance is averaged over a range of ratios, each weighted by its restricted likelihood.
+    """
+    above_K = design[:, 1]
+    walk_covariance = np.minimum.outer(above_K, above_K) / above_K[-1]
+
+    # Turn to axes in which the residuals are independent, whatever the ratio.
+    residual_axes = np.linalg.qr(design, mode="complete")[0][:, 2:]
+    walk_variances, rotation = np.linalg.eigh(residual_axes.T @ walk_covariance @ residual_axes)
+    squares = (strain @ residual_axes @ rotation) ** 2
+
+    # For each ratio, find the size of the white noise that fits best, and how well it fits.
+    ratios = np.geomspace(0.1, 1000, 25)
+    variances = 1 + ratios[:, None] * walk_variances
+    scales = (squares / variances).mean(axis=1) + np.finfo(float).tiny
+    log_likelihoods = -0.5 * (np.log(variances).sum(axis=1) + (len(strain) - 2) * np.log(scales))
+
+    from_walk = influence @ walk_covariance @ influence
+    slope_variances = scales * (influence @ influence + ratios * from_walk)
+    weights = np.exp(log_likelihoods - log_likelihoods.max())
+    return float(np.average(slope_variances, weights=weights))
+
+
 def _noise_per_K(temperature_K: Floats, volume_A3: Floats) -> float:
-    """The strain's thermal variance over T, from how far each point is off its neighbours' line."""
-    strain, gaps_K = np.log(volume_A3) / 3, np.diff(temperature_K)
+    """The thermal variance of the strain, divided by the temperature.
+
+    It is estimated from how far each point lies off the line through its two neighbours.
+    """
+    strain = np.log(volume_A3) / 3
+    gaps_K = np.diff(temperature_K)
     share = gaps_K[1:] / (gaps_K[1:] + gaps_K[:-1])
     off = strain[1:-1] - share * strain[:-2] - (1 - share) * strain[2:]
     return float(np.mean(off**2 / (1 + share**2 + (1 - share) ** 2) / temperature_K[1:-1]))

@@ -1,7 +1,7 @@
 """Counts of what bonds make: coordination, lengths, angles, kinds of oxygen, Qn and rings."""
 
 from collections import defaultdict
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -19,22 +19,36 @@ ANGLE_EDGES_DEG = np.arange(181.0)
 class Sample:
     """The count, mean and standard deviation of values that come in batches."""
 
-    sums: Floats = field(default_factory=lambda: np.zeros(3))
+    count: int = 0
+    total: float = 0.0
+    total_of_squares: float = 0.0
 
     def add(self, values: Floats) -> None:
-        self.sums += np.array([len(values), values.sum(), values @ values])
+        self.count += len(values)
+        self.total += float(values.sum())
+        self.total_of_squares += float(values @ values)
 
     @property
     def mean(self) -> float:
-        return float(self.sums[1] / self.sums[0])
+        return self.total / self.count
 
     @property
     def spread(self) -> float:
-        return float(np.sqrt(max(self.sums[2] / self.sums[0] - self.mean**2, 0)))
+        return float(np.sqrt(max(self.total_of_squares / self.count - self.mean**2, 0)))
 
 
 class Tally:
-    """Sums over frames. Dictionaries are keyed by element, or by three, as in ``Si-O-Al``."""
+    """Counts that are summed over frames.
+
+    Its dictionaries are keyed by an element, or for angles by three, as in ``Si-O-Al``.
+
+    Parameters
+    ----------
+    centres, ligand
+        A bond goes from an atom of one of the `centres` to one of the `ligand`, mostly oxygen.
+    formers
+        The centres that make up the network.
+    """
 
     def __init__(self, centres: list[str], ligand: str, formers: list[str]) -> None:
         self.centres, self.ligand, self.formers = centres, ligand, formers
@@ -47,6 +61,7 @@ class Tally:
         self.rings = np.zeros(LARGEST_RING + 1)
 
     def add(self, box: Box, bonds: Bonds) -> None:
+        """Count one more frame."""
         for name in self.centres:
             self._add_polyhedra(box, bonds, name)
         if self.formers:
@@ -54,6 +69,7 @@ class Tally:
             self._add_network(box, bonds.where(is_former[box.kinds[bonds.centre]]))
 
     def _add_polyhedra(self, box: Box, bonds: Bonds, name: str) -> None:
+        """Count the coordination, bond lengths and angles around the atoms of one element."""
         is_centre = box.kinds == box.species.index(name)
         bonds = bonds.where(is_centre[bonds.centre])
         numbers = np.bincount(bonds.centre, minlength=len(box))[is_centre]
@@ -66,12 +82,16 @@ class Tally:
         self._add_angles(f"{self.ligand}-{name}-{self.ligand}", bonds, first[once], second[once])
 
     def _add_network(self, box: Box, bonds: Bonds) -> None:
+        """Count kinds of oxygen, Qn, bridging angles and rings, from the formers' bonds."""
         formers_bound = np.bincount(bonds.ligand, minlength=len(box))
         is_oxygen = box.kinds == box.species.index(self.ligand)
         self.oxygen += np.bincount(formers_bound[is_oxygen].clip(max=3), minlength=4)
-        bridges = np.bincount(bonds.centre[formers_bound[bonds.ligand] > 1], minlength=len(box))
+        is_bridge = formers_bound[bonds.ligand] > 1
+        bridges = np.bincount(bonds.centre[is_bridge], minlength=len(box))
+        # Two bonds to one oxygen make an angle from former to former.
         first, second = pairs_sharing(bonds.ligand)
-        first_kind, second_kind = box.kinds[bonds.centre[first]], box.kinds[bonds.centre[second]]
+        first_kind = box.kinds[bonds.centre[first]]
+        second_kind = box.kinds[bonds.centre[second]]
         for place, name in enumerate(self.formers):
             kind = box.species.index(name)
             self.qn[name] += np.bincount(bridges[box.kinds == kind].clip(max=4), minlength=5)
@@ -84,6 +104,7 @@ class Tally:
         if len(first):
             one, other = bonds.vector_A[first], bonds.vector_A[second]
             sines = np.linalg.norm(np.cross(one, other), axis=1)
-            angles_deg = np.degrees(np.arctan2(sines, (one * other).sum(axis=1)))
+            cosines = (one * other).sum(axis=1)
+            angles_deg = np.degrees(np.arctan2(sines, cosines))  # the lengths cancel
             self.angles_deg[name].add(angles_deg)
             self.angle_counts[name] += np.histogram(angles_deg.round(6), ANGLE_EDGES_DEG)[0]

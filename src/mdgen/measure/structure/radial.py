@@ -39,7 +39,7 @@ class PairDistribution:
     frames: int
 
     def binned(self, bins: int) -> tuple[Floats, Floats]:
-        """Centres in Å, and g, of bins that each join this many."""
+        """Join every `bins` bins into one. Returns the new bins' centres in Å, and their g."""
         count = self.g.shape[2] // bins
         shells_A3 = shell_volumes_A3(count * bins).reshape(count, bins)
         g = self.g[..., : count * bins].reshape(*self.g.shape[:2], count, bins)
@@ -48,6 +48,7 @@ class PairDistribution:
 
 
 def shell_volumes_A3(bins: int) -> Floats:
+    """The volume of the spherical shell that each bin stands for."""
     return 4 / 3 * np.pi * np.diff((np.arange(bins + 1) * BIN_A) ** 3)
 
 
@@ -59,7 +60,9 @@ def pair_distribution(frames: Iterable[Box], *, r_max_A: float) -> PairDistribut
     InputError
         If two atoms overlap.
     """
-    bins, total, inverse_volumes = round(r_max_A / BIN_A), np.zeros(()), []
+    bins = round(r_max_A / BIN_A)
+    total = np.zeros(())  # it takes its shape from the first frame
+    inverse_volumes = []
     for box in frames:
         kinds = len(box.species)
         counts = np.zeros(kinds * kinds * bins)
@@ -72,6 +75,7 @@ def pair_distribution(frames: Iterable[Box], *, r_max_A: float) -> PairDistribut
                 )
             # A crystal's distances may lie on a bin's edge, where rounding must not decide.
             shell = (distance_A / BIN_A + 1e-7).astype(np.int64)
+            # This is the flat index into an array of shape (kinds, kinds, bins).
             slot = (box.kinds[i] * kinds + box.kinds[j]) * bins + shell
             counts += np.bincount(slot, minlength=len(counts))
         atoms = np.bincount(box.kinds)
@@ -95,13 +99,19 @@ def first_minimum_A(g: Floats) -> float | None:
     fine_A = (np.arange(len(g)) + 0.5) * BIN_A
     if not g[fine_A < _LONGEST_BOND_A].any():
         return None
+
+    # Smooth g onto a coarser grid.
     r_A = np.arange(50, 561, 2) / 100
     weights = np.exp(-0.5 * ((fine_A / r_A[:, None] - 1) / 0.05) ** 2)
     smooth = weights @ g / weights.sum(axis=1)
+
+    # The first peak is the first point that is high enough and from which g falls.
     near = smooth[r_A <= _LONGEST_BOND_A]
     falling = np.append(np.diff(near) < 0, True)
     peak_A = r_A[np.argmax(falling & (near >= near.max() / 3))]
-    pull = min(20, 600 / np.count_nonzero(g[fine_A < 1.6 * peak_A]))
+
+    distinct_distances = np.count_nonzero(g[fine_A < 1.6 * peak_A])
+    pull = min(20, 600 / distinct_distances)  # λ
     cost = smooth + pull * np.log(r_A / (_USUAL_MINIMUM * peak_A)) ** 2
     allowed = (r_A > peak_A) & (r_A <= 1.6 * peak_A)
     return float(r_A[allowed][cost[allowed].argmin()])

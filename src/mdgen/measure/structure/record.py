@@ -81,7 +81,9 @@ class Structure:
         for name in self.formers:
             values |= {f"{name}_Q{n}": share for n, share in enumerate(self.qn[name])}
             shares = self.coordination_fractions[name]
-            pooled = np.bincount(np.clip(list(shares), 3, 6), list(shares.values()), minlength=7)
+            # Atoms with fewer than three ligands count as three, and with more than six as six.
+            numbers = np.clip(list(shares), 3, 6)
+            pooled = np.bincount(numbers, weights=list(shares.values()), minlength=7)
             values |= {f"{name}_cn{n}": float(pooled[n]) for n in range(3, 7)}
         for angle in self.network_angles:
             values[f"{angle.replace('-', '_')}_angle_deg"] = self.angle_deg[angle]

@@ -37,7 +37,8 @@ def count_rings(bonds: Bonds) -> Floats:
         for depth in range(1, _DEPTH + 1):
             for size, count in _rings_from(network, roots, depth).items():
                 counts[size] += count
-    # Each trio around an oxygen shows as two links from one bond, in six orders.
+    # Three formers around one oxygen were counted as a ring of three, and are taken off again. Such
+    # a trio shows as two links that start from one bond, and does so in six orders.
     one, other = pairs_sharing(first)
     links = len(network.shared_oxygens)
     trios = _distinct(network.link_of_pair[one] * links + network.link_of_pair[other])
@@ -48,8 +49,18 @@ def count_rings(bonds: Bonds) -> Floats:
 class _Network:
     """Links, and the distance in links between any two sites up to `_DEPTH` apart.
 
-    A site is the integer ``cell * formers + atom``, with the cell's three indices packed so that
-    they add. A pair of sites, moved until the first is in the home cell, is packed likewise.
+    Sites and pairs of sites are single integers, so that NumPy can sort and search them:
+
+    - A cell is ``(a * base + b) * base + c`` for its indices a, b and c. The base is so large that
+      adding two such numbers adds their indices.
+    - A site is ``cell * formers + atom``.
+    - A pair of sites is first moved until its first site is in the home cell. That site is then
+      just an atom, which `_pack` joins with the second site.
+
+    Parameters
+    ----------
+    first, second
+        The indices of every two bonds that share an oxygen. Each such pair makes a link.
     """
 
     def __init__(self, bonds: Bonds, first: Integers, second: Integers) -> None:
@@ -68,7 +79,9 @@ class _Network:
                 f"are counted up to {_MOST_LINKS}; shorten the cutoffs or name fewer formers"
             )
         origin, site = self._unpack(links)
-        self._moves, self._degree = site - origin, np.bincount(origin, minlength=self.formers)
+        # Adding a move to a site gives a neighbour. An atom's moves lie side by side in `_moves`.
+        self._moves = site - origin
+        self._degree = np.bincount(origin, minlength=self.formers)
         self._first_move = np.cumsum(self._degree) - self._degree
 
         roots = np.arange(self.formers)
@@ -76,34 +89,36 @@ class _Network:
             self._search(roots[start : start + _ROOTS_AT_ONCE])
             for start in range(0, self.formers, _ROOTS_AT_ONCE)
         ]
-        self._pairs, self._distances = (np.concatenate(each) for each in zip(*parts, strict=True))
+        self._pairs = np.concatenate([pairs for pairs, _ in parts])
+        self._distances = np.concatenate([distances for _, distances in parts])
 
     def step(self, sites: Integers) -> tuple[Integers, Integers]:
-        """All neighbours of `sites`: which one each came from, and the neighbour."""
+        """Every neighbour of `sites`, as the index of the site that it is next to, and itself."""
         atoms = sites % self.formers
         source, move = spans(self._first_move[atoms], self._degree[atoms])
         return source, sites[source] + self._moves[move]
 
     def distance(self, start: Integers, end: Integers) -> np.ndarray:
-        """Links on the shortest path, or -1 beyond `_DEPTH`."""
+        """The number of links from each start to its end, or -1 if it is over `_DEPTH`."""
         atom = start % self.formers
         pair = self._pack(atom, end - (start - atom))
         place = np.searchsorted(self._pairs, pair).clip(max=len(self._pairs) - 1)
         return np.where(self._pairs[place] == pair, self._distances[place], -1)
 
     def shell(self, roots: Integers, depth: int) -> tuple[Integers, Integers]:
-        """Each of a run of roots with each site that is `depth` links from it."""
+        """Every root and site that are `depth` links apart. The roots are consecutive atoms."""
         ends = np.array([roots[0], roots[-1] + 1]) * self._sites
         part = slice(*np.searchsorted(self._pairs, ends))
         return self._unpack(self._pairs[part][self._distances[part] == depth])
 
     def _search(self, roots: Integers) -> tuple[Integers, np.ndarray]:
-        """Breadth first from all roots at once: the sorted pairs, and their distances."""
+        """Search outwards from all roots at once. Returns sorted pairs, and their distances."""
         shells = [self._pack(roots, roots)]
         for _ in range(_DEPTH):
             root, site = self._unpack(shells[-1])
             source, reached = self.step(site)
             pairs = _distinct(self._pack(root[source], reached))
+            # A step can only lead back into the last two shells.
             known = np.concatenate(shells[-2:])
             shells.append(pairs[~np.isin(pairs, known, assume_unique=True, kind="sort")])
         pairs = np.concatenate(shells)
@@ -120,7 +135,11 @@ class _Network:
 
 
 class _Walks(NamedTuple):
-    """Two walkers that go round a ring opposite each other: out to `goal`, and back to `root`."""
+    """Candidate rings, each traced by two walkers that stay opposite each other.
+
+    One walker goes out from `root` to `goal`, and is now at `outward`. The other comes home to
+    `root` by the far side, and is now at `homeward`. Each field has one entry for each candidate.
+    """
 
     root: Integers
     goal: Integers
@@ -140,25 +159,34 @@ def _rings_from(network: _Network, roots: Integers, depth: int) -> dict[int, flo
     root, far = root[lowest], far[lowest]
     source, beside = network.step(far)
     distance = network.distance(root[source], beside)
-    # Opposite the root lies a site with two ways home, or a link whose ends are equally far.
+    # In a ring of even size, a site with two ways home lies opposite the root. In one of odd size,
+    # a link lies there whose two ends are equally far.
     forked = np.bincount(source[distance == depth - 1], minlength=len(far)) > 1
     level = (distance == depth) & (beside % network.formers >= root[source])
     starts = {
         2 * depth: (root[forked], far[forked], far[forked]),
         2 * depth + 1: (root[source[level]], beside[level], far[source[level]]),
     }
-    return {
-        size: _walk_round(network, _Walks(home, goal, home, start, np.zeros_like(home)), size)
-        for size, (home, goal, start) in starts.items()
-        if 2 < size <= LARGEST_RING
-    }
+    counts = {}
+    for size, (home, goal, start) in starts.items():
+        if 2 < size <= LARGEST_RING:
+            walks = _Walks(
+                root=home, goal=goal, outward=home, homeward=start, visits=np.zeros_like(home)
+            )
+            counts[size] = _walk_round(network, walks, size)
+    return counts
 
 
 def _walk_round(network: _Network, walks: _Walks, size: int) -> float:
-    """A ring is primitive if opposite sites are never nearer than half its size."""
+    """Count the primitive rings of this size that the walks lead to.
+
+    A ring is primitive if opposite sites are never nearer than half its size. So the two walkers
+    step in turn, in every way that they can, and a walk is dropped once they come nearer than that.
+    """
     depth, formers = size // 2, network.formers
 
     def moves(sites: Integers, ends: Integers, left: int) -> tuple[Integers, Integers]:
+        """The steps from `sites` after which their `ends` are `left` links away."""
         source, reached = network.step(sites)
         lowest = reached % formers >= walks.root[source]
         source, reached = source[lowest], reached[lowest]
@@ -180,7 +208,7 @@ def _walk_round(network: _Network, walks: _Walks, size: int) -> float:
         walks = walks.where(opposite())
         walks.visits[:] += walks.outward % formers == walks.root
         walks.visits[:] += walks.homeward % formers == walks.root
-    # A ring is found in both directions, from each of its images of the lowest atom.
+    # Each ring was found in both directions, and once from every image of its lowest atom.
     return float((1 / walks.visits).sum() / 2)
 
 

@@ -11,7 +11,7 @@ Q_PER_A = np.arange(10, 501) / 20
 
 
 def partial_structure_factors(pairs: PairDistribution, atoms: int) -> Floats:
-    """(kinds, kinds, q) Faber-Ziman partials at `Q_PER_A`.
+    """The Faber-Ziman partial structure factors at `Q_PER_A`, of shape (kinds, kinds, q).
 
     S_ab(q) = 1 + ρ ∫ 4π r² (g_ab - 1) sinc(q r) sinc(π r / R) dr up to the range R of g, with
     sinc x = sin x / x. The last factor is Lorch's window, which trades the ripples of the cut for
@@ -19,7 +19,8 @@ def partial_structure_factors(pairs: PairDistribution, atoms: int) -> Floats:
     """
     bins = pairs.g.shape[2]
     r_A = (np.arange(bins) + 0.5) * BIN_A
-    weights = atoms / pairs.volume_A3 * shell_volumes_A3(bins) * np.sinc(r_A / (bins * BIN_A))
+    window = np.sinc(r_A / (bins * BIN_A))
+    weights = atoms / pairs.volume_A3 * shell_volumes_A3(bins) * window
     phases = np.outer(r_A, Q_PER_A)
     return 1 + np.tensordot((pairs.g - 1) * weights, np.sin(phases) / phases, axes=1)
 
