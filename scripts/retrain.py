@@ -31,7 +31,7 @@ from mdgen.models.speciation.model import SHIPPED_FILE
 from mdgen.properties import MECHANICAL
 
 CLONE = Path(__file__).resolve().parents[1]
-_LABELS = ("run_id", "composition", "split", "replica", "atoms")
+_LABELS = ("run_id", "composition", "split", "replica", "atoms", "in_validated_range")
 
 app = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 

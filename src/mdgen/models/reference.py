@@ -17,8 +17,9 @@ def load_reference() -> pd.DataFrame:
     Returns
     -------
     pandas.DataFrame
-        ``run_id``, ``composition``, ``split``, ``replica``, ``atoms`` and ``system``; a column per
-        oxide in mol% as built; density, K, G, E and Poisson's ratio. All are as in `load_dataset`.
+        ``run_id``, ``composition``, ``split``, ``replica``, ``atoms``, ``in_validated_range`` and
+        ``system``; a column per oxide in mol% as built; density, K, G, E and Poisson's ratio. All
+        are as in `load_dataset`.
     """
     import pandas as pd
 

@@ -106,6 +106,11 @@ def provenance_section(info: Mapping[str, Any], origin: Origin, name: str) -> li
     potentials = {(x.name, x.citation, x.validity) for x, _ in origin.potentials}
     if potentials:
         blocks.append(Table(["Potential", "Source", "Valid for"], sorted(potentials), 3))
+    if outside := info["outside_validated_range"]:
+        blocks.append(
+            f"{outside:,} of {info['runs']:,} runs are outside the range on which their potential "
+            f"was validated. The dataset's column in_validated_range says which."
+        )
     if environments := info["environments"][:_MOST_LISTED]:
         header = list(dict.fromkeys(key for each in environments for key in each))
         rows = [[each.get(key, "–") for key in header] for each in environments]
