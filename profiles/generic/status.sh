@@ -4,6 +4,10 @@
 # Snakemake finds its output missing and resubmits it.
 queue=$(qstat) || { echo running; exit; } # a scheduler that does not answer has ended no job
 echo "$queue" | awk -v id="${1%%.*}" '
-    { sub(/\..*/, "", $1) }
-    $1 == id && $5 !~ /^[CF]$/ { state = ($5 ~ /^E.*qw$/) ? "failed" : "running" }
-    END { print state ? state : "success" }'
+    BEGIN { state = "success" }
+    { sub(/\..*/, "", $1) }             # drop the name of the server from an id like 12.server
+    $1 != id { next }
+    $5 ~ /^[CF]$/ { next }              # PBS: completed or finished
+    $5 ~ /^E.*qw$/ { state = "failed" } # SGE: could not be started
+    $5 !~ /^E.*qw$/ { state = "running" }
+    END { print state }'

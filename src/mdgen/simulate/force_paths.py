@@ -1,7 +1,5 @@
 """The two ways that LAMMPS gets its forces, and the check of one against the other."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +9,7 @@ from mdgen.forcefield.field import ForceField
 from mdgen.kernel.forces import DYNAMICS, STATICS, Accuracy, Kernel
 from mdgen.simulate.box import Box
 from mdgen.simulate.engine import Engine
-from mdgen.simulate.lammps_session import Session
+from mdgen.simulate.lammps_session import Session, readable_by_lammps
 from mdgen.simulate.schedule import Schedule
 from mdgen.units import BAR_PER_GPA, GPA_PER_EV_A3, Floats
 
@@ -54,10 +52,8 @@ def load_table(session: Session, coeff: str, r_A: Floats, energy: Floats, force:
     """Give LAMMPS a table at `table_radii_A`; `coeff` is what precedes the file in pair_coeff."""
     rows = zip(range(1, len(r_A) + 1), r_A.tolist(), energy.tolist(), force.tolist(), strict=True)
     header = f"PAIR\nN {len(r_A)} RSQ {TABLE_FROM_A} {r_A[-1]:.12g}\n\n"
-    with TemporaryDirectory() as folder:
-        path = Path(folder) / "pair.table"
-        path.write_text(header + "".join(map("%d %.9f %.15e %.15e\n".__mod__, rows)))
-        session.command(f'pair_coeff {coeff} """{path}""" PAIR')
+    with readable_by_lammps(header + "".join(map("%d %.9f %.15e %.15e\n".__mod__, rows))) as path:
+        session.command(f"pair_coeff {coeff} {path} PAIR")
 
 
 def use_lammps_forces(session: Session, force_field: ForceField, coulomb: Coulomb) -> None:

@@ -3,9 +3,10 @@
 import ctypes
 import importlib.metadata
 import os
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
+from tempfile import TemporaryFile, gettempdir
 from typing import Any, Self
 
 import numpy as np
@@ -26,24 +27,71 @@ _CAUSES = {
     "table inner cutoff": "collapsed_pair",
     "Neighbor list overflow": "collapsed",
 }
-#: The environment without what is set below, which would keep real MPI ranks from their network.
-USERS_ENVIRONMENT = dict(os.environ)
+#: How the variables start by which srun, mpiexec and the like tell a process that it is a rank.
+RANK_VARIABLES = ("PMI_", "PMIX_", "OMPI_COMM_WORLD_", "HYDI_", "PALS_")
+#: Without these settings, MPI would open TCP listeners even for one rank.
+_NO_NETWORK = {"UCX_TLS": "self,sm", "OMPI_MCA_pml": "ob1", "OMPI_MCA_btl": "self,sm"}
+
+
+@contextmanager
+def _starting_environment(among_ranks: bool) -> Iterator[None]:
+    """Change the environment for as long as LAMMPS and MPI take to start."""
+    # With this set, LAMMPS threads its FFTs, and the last digits would depend on the cores.
+    changes: dict[str, str | None] = {"OMP_NUM_THREADS": None}
+    if not among_ranks:
+        changes |= _NO_NETWORK
+        # A lone LAMMPS must not join the launcher that started Python, or MPI aborts the process.
+        # Open MPI also takes Slurm's own variables for a sign of such a launcher.
+        for name in os.environ:
+            if name.startswith((*RANK_VARIABLES, "SLURM_")):
+                changes[name] = None
+    before = {name: os.environ.get(name) for name in changes}
+    _set_variables(changes)
+    try:
+        yield
+    finally:
+        _set_variables(before)
+
+
+def _set_variables(values: Mapping[str, str | None]) -> None:
+    """Set these environment variables, and remove those whose value is None."""
+    for name, value in values.items():
+        if value is None:
+            os.environ.pop(name, None)
+        else:
+            os.environ[name] = value
 
 
 @cache
-def _library(among_ranks: bool) -> Any:
-    if not among_ranks:
-        # MPI would open TCP listeners even for one rank.
-        os.environ.update(UCX_TLS="self,sm", OMPI_MCA_pml="ob1", OMPI_MCA_btl="self,sm")
+def _library() -> Any:
+    """The module `lammps`, ready to use."""
     import lammps
 
-    # PyPI's build cannot find the MPI library that pip put beside it.
+    # PyPI's build cannot find the MPI library that pip put beside it, so that is loaded first.
     with suppress(importlib.metadata.PackageNotFoundError):
-        if any("mpich" in each for each in importlib.metadata.requires("lammps") or ()):
-            for file in importlib.metadata.files("mpich") or ():
+        requirements = importlib.metadata.requires("lammps") or []
+        if any("mpich" in requirement for requirement in requirements):
+            for file in importlib.metadata.files("mpich") or []:
                 if file.name in ("libmpi.so.12", "libmpi.12.dylib"):
                     ctypes.CDLL(str(file.locate()), ctypes.RTLD_GLOBAL)
     return lammps
+
+
+@contextmanager
+def readable_by_lammps(text: str) -> Iterator[str]:
+    """Put `text` into a temporary file, and yield a name by which LAMMPS can open it.
+
+    The name is that of the file's descriptor. Its real path would not do, because TMPDIR may have
+    letters that LAMMPS rewrites or characters that it takes for syntax.
+    """
+    try:
+        with TemporaryFile("w+") as file:
+            file.write(text)
+            file.seek(0)
+            yield f"/dev/fd/{file.fileno()}"
+    except OSError as error:
+        error.filename = error.filename or gettempdir()  # a full disk names no file
+        raise
 
 
 @cache
@@ -58,18 +106,14 @@ class Session:
 
     def __init__(self, arguments: Sequence[str] = (), *, among_ranks: bool = False) -> None:
         quiet = ["-log", "none", "-screen", "none", "-nocite"]
-        library = _library(among_ranks)
-        # With this set, LAMMPS threads its FFTs, and the last digits would depend on the cores.
-        openmp = os.environ.pop("OMP_NUM_THREADS", None)
-        try:
-            self._lammps = library.lammps(cmdargs=[*quiet, *arguments])
-        except Exception as error:
-            if not arguments:
-                raise
-            raise InputError(f"lammps_args: LAMMPS refuses '{' '.join(arguments)}'") from error
-        finally:
-            if openmp is not None:
-                os.environ["OMP_NUM_THREADS"] = openmp
+        with _starting_environment(among_ranks):
+            library = _library()
+            try:
+                self._lammps = library.lammps(cmdargs=[*quiet, *arguments])
+            except Exception as error:
+                if not arguments:
+                    raise
+                raise InputError(f"lammps_args: LAMMPS refuses '{' '.join(arguments)}'") from error
         self._failure: BaseException | None = None
         self._callback: Any = None
         self._last_step_served = -1
@@ -93,6 +137,7 @@ class Session:
         return self._lammps.extract_setting("world_size")
 
     def wait_for_all_ranks(self) -> None:
+        """Gathering any array needs every rank, so it serves as a barrier."""
         self.vectors("x")
 
     @property
@@ -113,31 +158,35 @@ class Session:
             raise self._failure
 
     def run(self, arguments: str) -> None:
-        """LAMMPS's `run`."""
+        """Give LAMMPS's `run` command, with these arguments."""
         self.command(f"run {arguments} post no")
         if self._callback is not None and self._last_step_served != self.step:
-            raise KeyboardInterrupt  # see `serve`
+            raise KeyboardInterrupt  # Ctrl-C cut the last step short; see `take_forces_from`
 
     def create(self, box: Box, charges_e: Floats, masses_amu: Floats, *, tilted: bool) -> None:
         """Put the atoms in a cell centred on the origin. The cell must be lower triangular."""
-        cell, low = np.tril(box.cell_A), -np.diag(box.cell_A) / 2
+        cell = np.tril(box.cell_A)
+        low = -np.diag(box.cell_A) / 2
         bounds = " ".join(f"{each!r} {-each!r}" for each in low.tolist())
-        tilts = " ".join(map(repr, cell[[1, 2, 2], [0, 0, 1]].tolist()))
+        xy, xz, yz = float(cell[1, 0]), float(cell[2, 0]), float(cell[2, 1])
+        region = f"prism {bounds} {xy!r} {xz!r} {yz!r}" if tilted else f"block {bounds}"
         self.command(f"""
             units metal
             atom_style charge
             atom_modify map array
-            region cell {f"prism {bounds} {tilts}" if tilted else f"block {bounds}"}
+            region cell {region}
             create_box {len(box.species)} cell
             thermo_style custom step
         """)
+        # LAMMPS takes only atoms inside the cell. `unwrapped_A` adds their images back.
         fractional = (box.positions_A - low) @ np.linalg.inv(cell)
         self._images = np.floor(fractional)
         inside = np.clip(fractional - self._images, 1e-14, 1 - 1e-14) @ cell + low
         # Neighbours in space go side by side in memory, so that threads share few cache lines.
         order = np.lexsort((inside // _SORTING_BIN_A).T[::-1])
         self.kinds_in_memory = box.kinds[order]
-        ids, types = (order + 1).tolist(), (self.kinds_in_memory + 1).tolist()
+        ids = (order + 1).tolist()  # LAMMPS counts atoms and types from 1
+        types = (self.kinds_in_memory + 1).tolist()
         self._lammps.create_atoms(len(box), ids, types, inside[order].ravel().tolist())
         for kind, (charge, mass) in enumerate(zip(charges_e, masses_amu, strict=True), 1):
             self.command(f"mass {kind} {float(mass)!r}\nset type {kind} charge {float(charge)!r}")
@@ -186,13 +235,15 @@ class Session:
             fix external all external pf/callback 1 1
             fix_modify external energy yes virial yes
         """)
+        # These arrays are views of LAMMPS's own memory, so they follow the simulation.
         library, handle = self._lammps.lib, self._lammps.lmp
         positions = self._lammps.numpy.extract_atom("x")[: len(self._images)]
         forces = self._lammps.numpy.fix_external_get_force("external")[: len(self._images)]
         library.lammps_extract_global.restype = ctypes.POINTER(ctypes.c_double)
         high = np.ctypeslib.as_array(library.lammps_extract_global(handle, b"boxhi"), (3,))
         virial = np.zeros(6)
-        virial_pointer, order = np.ctypeslib.as_ctypes(virial), np.array([0, 1, 2, 5, 4, 3])
+        virial_pointer = np.ctypeslib.as_ctypes(virial)
+        lammps_order = np.array([0, 1, 2, 5, 4, 3])  # xx, yy, zz, xy, xz, yz, from Voigt order
 
         def serve(_caller: Any, step: int, _atoms: int, _ids: Any, _x: Any, _f: Any) -> None:
             try:
@@ -200,7 +251,7 @@ class Session:
                 if step > self._last_step_served + 1:
                     raise KeyboardInterrupt
                 energy_eV, voigt = compute(step, 2 * high, positions, forces)
-                voigt.take(order, out=virial)
+                voigt.take(lammps_order, out=virial)
                 library.lammps_fix_external_set_virial_global(handle, b"external", virial_pointer)
                 library.lammps_fix_external_set_energy_global(handle, b"external", energy_eV)
                 self._last_step_served = step
@@ -209,8 +260,7 @@ class Session:
                 self._lammps.force_timeout()
 
         self._callback = _Callback(serve)
-        attach = library[
-            "lammps_set_fix_external_callback"
-        ]  # a copy, with argument types of its own
+        # Indexing gives a copy of the function, which can have argument types of its own.
+        attach = library["lammps_set_fix_external_callback"]
         attach.argtypes = [ctypes.c_void_p, ctypes.c_char_p, _Callback, ctypes.c_void_p]
         attach(handle, b"external", self._callback, handle)  # the last must not be null

@@ -11,11 +11,11 @@ from tempfile import TemporaryDirectory
 from mdgen.errors import InputError, SimulationError
 from mdgen.simulate.dynamics import Outcome, Task, run_segment
 from mdgen.simulate.engine import Engine
-from mdgen.simulate.lammps_session import USERS_ENVIRONMENT, Session
+from mdgen.simulate.lammps_session import RANK_VARIABLES, Session
 
 
 def launch_command(engine: Engine) -> list[str]:
-    """The launcher with its arguments. One beside this Python wins: it matches its LAMMPS."""
+    """The launcher with its arguments. One beside this Python comes first, as it fits its MPI."""
     name, *arguments = engine.launcher
     search = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", "")])
     program = shutil.which(name, path=search)
@@ -26,11 +26,15 @@ def launch_command(engine: Engine) -> list[str]:
 
 def run_segment_on_ranks(task: Task) -> Outcome:
     """Like `run_segment`, in processes of their own."""
+    # The ranks answer to this launcher, and not to one such as srun that started mdgen itself.
+    environment = {
+        name: value for name, value in os.environ.items() if not name.startswith(RANK_VARIABLES)
+    }
     with TemporaryDirectory() as folder:
         Path(folder, "task").write_bytes(pickle.dumps(task))
         ranks = subprocess.run(
             [*launch_command(task.engine), sys.executable, "-m", __name__, folder],
-            env=USERS_ENVIRONMENT,
+            env=environment,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             text=True,
@@ -44,6 +48,7 @@ def run_segment_on_ranks(task: Task) -> Outcome:
 
 
 def _serve(folder: Path) -> None:
+    """Be one rank: run the task in `folder`, and leave the outcome there."""
     task: Task = pickle.loads((folder / "task").read_bytes())
     session = Session(task.engine.lammps_args, among_ranks=True)
     if session.ranks != task.engine.ranks:
@@ -61,6 +66,7 @@ def _serve(folder: Path) -> None:
 
 
 def _report(folder: Path, rank: int, outcome: Outcome | SimulationError) -> None:
+    """Write the outcome under a name of this rank's own first, since several may report at once."""
     draft = folder / f"rank-{rank}"
     draft.write_bytes(pickle.dumps(outcome))
     draft.replace(folder / "outcome")

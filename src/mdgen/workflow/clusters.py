@@ -11,7 +11,7 @@ import subprocess
 import time
 from collections.abc import AsyncIterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from snakemake_interface_common.exceptions import WorkflowError
 from snakemake_interface_executor_plugins.executors.base import SubmittedJobInfo
@@ -31,6 +31,19 @@ _FAILED_STATES = {
     "OUT_OF_MEMORY",
     "PREEMPTED",
     "TIMEOUT",
+}
+#: Why a job stays pending for ever. By default, Slurm accepts a job that is beyond its limits.
+_HOPELESS_REASONS = {
+    "AssocMaxCpuPerJobLimit",
+    "AssocMaxMemPerJob",
+    "AssocMaxWallDurationPerJobLimit",
+    "BadConstraints",
+    "PartitionNodeLimit",
+    "PartitionTimeLimit",
+    "QOSMaxCpuPerJobLimit",
+    "QOSMaxMemoryPerJob",
+    "QOSMaxWallDurationPerJobLimit",
+    "launch failed requeued held",
 }
 #: The resources with which a job is sent to another cluster of the same site.
 _CLUSTER_RESOURCES = ("cluster", "clusters", "slurm_cluster")
@@ -76,17 +89,18 @@ class _Supervised(RemoteExecutor):
 
     def report_job_error(self, job_info: SubmittedJobInfo, msg: Any = None, **details: Any) -> None:
         if job_info.external_jobid is None:
-            self._stop_at_refusal(self.reason_for_refusal(msg or ""))
+            # The scheduler would refuse the same job again, so no retry is spent on it.
+            reason = " ".join(self.reason_for_refusal(msg or "").split())
+            self.stop_workflow(f"the cluster refused a job: {reason}")
         else:
             self.unfinished.pop(job_info.external_jobid, None)
             super().report_job_error(job_info, msg, **details)
 
-    def _stop_at_refusal(self, reason: str) -> None:
-        """The scheduler would refuse the same job again, so no retry is spent on it."""
+    def stop_workflow(self, problem: str) -> None:
+        """Submit nothing more, and have Snakemake shut down with this message."""
         if messages.stopped.is_set():
             return
         messages.stopped.set()
-        problem = f"the cluster refused a job: {' '.join(reason.split())}"
         tell(Message.JOB_FAILED if self.has_submitted else Message.REFUSED, problem)
         self.workflow.scheduler.executor_error_callback(WorkflowError(problem))
 
@@ -128,12 +142,26 @@ class _Generic(_Supervised):
         return f"{message} {self.complaint_file.read_text(errors='replace')}"
 
 
+class _QueueEntry(NamedTuple):
+    """What ``squeue`` says of one job."""
+
+    state: str
+    partitions: str
+    reason: str
+
+    @property
+    def can_never_start(self) -> bool:
+        # For a job that may go to several partitions, the reason is true of only one of them.
+        has_one_partition = "," not in self.partitions
+        return self.state == "PENDING" and has_one_partition and self.reason in _HOPELESS_REASONS
+
+
 class _Slurm(_Supervised):
     """Asks Slurm's queue about every job that the executor has not seen end.
 
     The executor overlooks a job that ``sacct`` gives as ``CANCELLED by 1234``, one that was
     preempted and not requeued, and one that Slurm has forgotten. When its polls fail, it even
-    loses its list of jobs.
+    loses its list of jobs. And it waits for a job that can never start.
     """
 
     run_uuid: str  # the name that the executor gives all of its jobs
@@ -151,35 +179,48 @@ class _Slurm(_Supervised):
         undecided = [job for job in active_jobs if job.external_jobid in self.unfinished]
         if not undecided:
             return
-        states = self._states_in_queue(undecided)
+        queue = self._ask_queue(undecided)
         for job in undecided:
-            if states is None:  # a controller that does not answer has ended no job
-                yield job
-                continue
-            # For a forgotten job too, Snakemake goes on to check that the outputs are there.
-            state = states.get(job.external_jobid or "", "COMPLETED")
-            if state == "COMPLETED":
-                self.report_job_success(job)
-            elif state in _FAILED_STATES:
-                self.report_job_error(job, f"Slurm job {job.external_jobid} ended as {state}. ")
-            else:
+            # A controller that does not answer has ended no job.
+            if queue is not None:
+                self._report(job, queue.get(job.external_jobid or ""))
+            if job.external_jobid in self.unfinished:
                 yield job
 
-    def _states_in_queue(self, jobs: list[SubmittedJobInfo]) -> dict[str, str] | None:
-        """The state of each of our jobs that Slurm remembers, or None if it does not answer."""
-        command = ["squeue", "--noheader", "--format=%i|%T", f"--name={self.run_uuid}"]
+    def _report(self, job: SubmittedJobInfo, entry: _QueueEntry | None) -> None:
+        """Tell Snakemake if the job has ended or never will. A forgotten job has no entry."""
+        name = f"Slurm job {job.external_jobid}"
+        if entry is None or entry.state == "COMPLETED":
+            self.report_job_success(job)  # Snakemake goes on to check that the outputs are there
+        elif entry.state in _FAILED_STATES:
+            self.report_job_error(job, f"{name} ended as {entry.state}. ")
+        elif entry.can_never_start:
+            self.stop_workflow(
+                f"{name} can never start in partition {entry.partitions}: {entry.reason}. "
+                f"Check the partition and the limits in the profile, such as max_job_minutes"
+            )
+
+    def _ask_queue(self, jobs: list[SubmittedJobInfo]) -> dict[str, _QueueEntry] | None:
+        """Our jobs that Slurm remembers, by their ids, or None if it does not answer."""
+        command = ["squeue", "--noheader", "--format=%i|%T|%P|%r", f"--name={self.run_uuid}"]
         command += ["--states=all", "--all", "--array"]
         resources: list[Any] = [job.job.resources for job in jobs]
         clusters = {str(each.get(key) or "") for each in resources for key in _CLUSTER_RESOURCES}
         clusters.discard("")
         command.append(f"--clusters={','.join(clusters)}" if clusters else "--federation")
         # Variables like SQUEUE_PARTITION would hide jobs, which would then seem to have ended.
-        environment = {key: x for key, x in os.environ.items() if not key.startswith("SQUEUE_")}
+        environment = {
+            name: value for name, value in os.environ.items() if not name.startswith("SQUEUE_")
+        }
         try:
             answer = subprocess.run(
                 command, env=environment, capture_output=True, text=True, timeout=60, check=True
             )
         except subprocess.SubprocessError:
             return None
-        rows = [line.split("|") for line in answer.stdout.splitlines() if "|" in line]
-        return {job_id.strip(): state.strip() for job_id, state in rows}
+        queue = {}
+        for line in answer.stdout.splitlines():
+            if "|" in line:  # the other lines name a cluster
+                job_id, *fields = line.split("|", 3)
+                queue[job_id] = _QueueEntry(*fields)
+        return queue
