@@ -1,5 +1,7 @@
 """Settings that hold for every test."""
 
+import shutil
+import subprocess
 from pathlib import Path
 
 import ase.io
@@ -60,3 +62,15 @@ def simulate(teter):
         return force_field, states
 
     return run
+
+
+@pytest.fixture(scope="session")
+def in_namespaces():
+    """Gives the start of a command line whose program has mounts and a host name of its own.
+
+    It takes the shell commands that set those up.
+    """
+    unshare = ["unshare", "--map-root-user", "--mount", "--uts"]
+    if not shutil.which("unshare") or subprocess.run([*unshare, "true"]).returncode:
+        pytest.skip("this machine lets no process make its own mounts")
+    return lambda setup: [*unshare, "sh", "-c", f'{setup} && exec "$@"', "sh"]

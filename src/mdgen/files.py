@@ -2,17 +2,21 @@
 
 import os
 import uuid
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
 
 from mdgen.errors import InputError, option
 
-_PROBE_BYTES = 1 << 18
 _PACKAGE = Path(__file__).resolve().parent
 #: Holds the Snakefile, workflow/, profiles/ and potentials/: inside a wheel, or atop a checkout.
 BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parents[1]
+
+#: A disk that cannot take a file of this size counts as full.
+_PROBE_BYTES = 256 * 1024
+#: The checks that `guarding_writes` has set up, by folder.
+_GUARDS: dict[Path, Callable[[], None]] = {}
 
 
 def user_path(path: str | Path) -> Path:
@@ -40,9 +44,30 @@ def atomic_write(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb") as written:
             os.fsync(written.fileno())
+        guard = _GUARDS.get(path.parent.absolute())
+        if guard:
+            guard()
         scratch.replace(path)
+    except OSError as error:
+        # A full disk names no file, and a read-only one names the scratch file.
+        names_scratch = str(scratch) in (str(error.filename), str(error.filename2))
+        if error.errno and (error.filename is None or names_scratch):
+            raise OSError(error.errno, error.strerror, str(path)) from error
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):  # on a read-only disk, this error would hide the real one
+            scratch.unlink()
+
+
+@contextmanager
+def guarding_writes(folder: Path, guard: Callable[[], None]) -> Iterator[None]:
+    """Have `atomic_write` call `guard`, which may raise, before it changes a file in `folder`."""
+    folder = folder.absolute()
+    _GUARDS[folder] = guard
+    try:
+        yield
+    finally:
+        del _GUARDS[folder]
 
 
 def check_writable(folder: Path) -> None:

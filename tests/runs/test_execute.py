@@ -33,7 +33,9 @@ def assert_same(record, expected):
 
 
 def visible(folder):
-    return sorted(path.name for path in folder.iterdir() if path.name != ".lock")
+    return sorted(
+        path.name for path in folder.iterdir() if not path.name.startswith((".lock", ".claim-"))
+    )
 
 
 def interrupt(recipe, folder, after_segments):

@@ -1,9 +1,13 @@
 """The files of a run's folder, and the lock that gives one process the right to write them."""
 
 import fcntl
+import socket
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+from mdgen.runs.claims import claimed, is_claimed_by_another
 
 LOCK = ".lock"
 PROGRESS = "progress.json"
@@ -33,34 +37,51 @@ def analysis_file(folder: Path, measurement: str, analysis: str) -> Path:
 def locked(folder: Path, on_wait: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Hold `folder`, waiting for any process that has it, and sweep up half-written files.
 
-    The operating system frees the lock when its holder dies, so none is ever stale. The lock
-    file stays: with it removed, a waiting process and a new one could lock different files.
+    Two things hold it. ``flock`` keeps out the other processes of this machine, and the operating
+    system frees it as soon as its holder dies. A claim keeps out other machines, which may not
+    see the ``flock``. `on_wait` is called at most once.
     """
     folder.mkdir(parents=True, exist_ok=True)
+    has_announced = False
+
+    def announce_wait() -> None:
+        nonlocal has_announced
+        if not has_announced:
+            has_announced = True
+            on_wait()
+
+    # The lock file is never removed, or two processes could lock different files of that name.
     with (folder / LOCK).open("a") as lock:
+        # Under the flock, an earlier claim of this machine can only be that of a dead process.
+        claimant = socket.gethostname()
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:
-            on_wait()
+            announce_wait()
             fcntl.flock(lock, fcntl.LOCK_EX)
-        remove_partial(folder)
-        yield
+        except OSError:
+            # The file system has no flock, so the claim must keep out this machine's processes too.
+            claimant += f"-{uuid.uuid4().hex[:8]}"
+        with claimed(folder, claimant, announce_wait):
+            remove_partial(folder)
+            yield
 
 
 def remove_partial(folder: Path, name: str | None = None) -> None:
     """Remove what killed writes of the file `name`, or of any file, have left in `folder`."""
     for scratch in folder.glob(".partial-????????-*"):
-        if name in (None, scratch.name.split("-", 2)[2]):
+        _, _, target_name = scratch.name.split("-", 2)
+        if name is None or name == target_name:
             scratch.unlink(missing_ok=True)
 
 
 def is_locked(folder: Path) -> bool:
-    """Whether a living process holds `folder`. Writes nothing."""
+    """Whether a living process holds `folder`. This writes nothing."""
     try:
         with (folder / LOCK).open() as lock:
             fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
     except BlockingIOError:
         return True
-    except FileNotFoundError:
-        pass
-    return False
+    except OSError:
+        pass  # the folder has never been locked, or the file system has no flock
+    return is_claimed_by_another(folder, socket.gethostname())

@@ -10,7 +10,7 @@ from typing import Any
 
 from mdgen.errors import InputError
 from mdgen.files import atomic_write
-from mdgen.runs.folder import LOCK, PROGRESS, is_locked, locked, remove_partial
+from mdgen.runs.folder import PROGRESS, is_locked, locked, remove_partial
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import RunRecord
 
@@ -36,7 +36,7 @@ def claimed(out: Path, recipe: Recipe, on_wait: Callable[[], None]) -> Iterator[
     with locked(runs, on_wait):
         _check(out, recipe, in_use=False)
         for progress in list(runs.glob(f"*/{PROGRESS}")):
-            if {path.name for path in progress.parent.iterdir()} == {PROGRESS, LOCK}:
+            if list(progress.parent.glob("[!.]*")) == [progress]:
                 shutil.rmtree(progress.parent)  # a run that never reached a checkpoint
         owner = {"format_version": FORMAT_VERSION, "run_id": recipe.name, **recipe.identity()}
         with atomic_write(runs / _OWNER) as scratch:
