@@ -82,7 +82,7 @@ def try_lammps_args(order):
     # A cluster's nodes and conda's LAMMPS may have what this machine and this LAMMPS lack.
     if ON_CLUSTER or WITH_CONDA or not (order.jobs and order.campaign.config.engine.lammps_args):
         return
-    # It needs a process of its own, since MPI changes the environment that the jobs inherit.
+    # It needs a process of its own, since bad arguments can crash LAMMPS.
     tried = subprocess.run([*JOB_COMMAND, "engine"], capture_output=True, text=True)
     if tried.returncode:
         lines = tried.stderr.splitlines() or ["engine: LAMMPS crashes on lammps_args"]

@@ -1,3 +1,4 @@
+# Gathers the finished runs into one file, once every job has left its marker.
 rule collect:
     input:
         expand(ORDER_FOLDER / "{job}.done", job=ORDER.jobs),
@@ -5,7 +6,7 @@ rule collect:
     output:
         RESULTS.dataset,
     log:
-        "results/logs/collect.log",
+        RESULTS.log("dataset"),
     localrule: True
     conda:
         ENVIRONMENT

@@ -6,7 +6,7 @@ rule write_report:
     output:
         RESULTS.report,
     log:
-        "results/logs/report.log",
+        RESULTS.log("report"),
     localrule: True
     conda:
         ENVIRONMENT

@@ -1,3 +1,4 @@
+# Trains the models on the training glasses.
 rule train:
     input:
         RESULTS.dataset,
@@ -5,7 +6,7 @@ rule train:
     output:
         MODELS,
     log:
-        "results/logs/train.log",
+        RESULTS.log("models"),
     localrule: True
     conda:
         ENVIRONMENT
@@ -15,6 +16,7 @@ rule train:
         "{params.mdgen:q} train >{log:q} 2>&1"
 
 
+# Scores the models on the validation glasses.
 rule validate:
     input:
         RESULTS.dataset,
@@ -24,7 +26,7 @@ rule validate:
         report(RESULTS.validation, category="Validation"),
         report(PARITY, category="Validation"),
     log:
-        "results/logs/validate.log",
+        RESULTS.log("scores"),
     localrule: True
     conda:
         ENVIRONMENT

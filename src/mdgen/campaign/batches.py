@@ -59,9 +59,11 @@ class Batches:
             runs[name] = [run for run in state.runs if run.key not in seen]
             seen.update(run.key for run in runs[name])
         for file in files:
-            if foreign := sorted(held_runs(file).keys() - seen):
+            foreign = held_runs(file).keys() - seen
+            if foreign:
+                run_name, _ = min(foreign)
                 raise InputError(
-                    f"{file} holds {foreign[0][0]}, which no campaign asks for: the glasses or "
+                    f"{file} holds {run_name}, which no campaign asks for: the glasses or "
                     f"the physics have changed. Use the commit that made it, or remove the file"
                 )
         return runs
@@ -72,16 +74,16 @@ class Batches:
         After those in `first`, each campaign gives its binaries and then the rest, shuffled, so
         that an unfinished dataset is a fair sample, with validation glasses.
         """
-        if unknown := set(only) - set(self.campaigns):
+        unknown = set(only) - set(self.campaigns)
+        if unknown:
             raise InputError(f"campaign '{min(unknown)}' is not one of {', '.join(self.campaigns)}")
-        ordered = [
-            run
-            for name, runs in self.runs().items()
-            if name in only or not only
-            for run in sorted(runs, key=lambda run: (len(run.glass.units) > 2, digest(run.name)))
-            if not run.finished
-        ]
-        return sorted(ordered, key=lambda run: run.key not in first)
+        ordered = []
+        for name, runs in self.runs().items():
+            if name in only or not only:
+                unfinished = [run for run in runs if not run.finished]
+                ordered += sorted(unfinished, key=_binaries_first_and_shuffled)
+        urgent = [run for run in ordered if run.key in first]
+        return urgent + [run for run in ordered if run.key not in first]
 
     def write(self, notes: Mapping[str, Any]) -> list[Path]:
         """Put the finished runs that no file holds into one new file for each campaign.
@@ -91,24 +93,32 @@ class Batches:
         written = []
         with locked(self.work):
             for name, runs in self.runs().items():
-                rows = [
-                    Row(record, run.glass.nominal, run.glass.split, variant=run.glass.variant)
-                    for run in runs
-                    if not run.finished
-                    and (record := read_record(run.recipe, self.work / run.name))
-                ]
-                if rows:
-                    number = 1 + len(list(self.folder.glob(f"{name}-batch*.h5")))
-                    # The hash keeps apart the files that two machines number alike.
-                    tag = digest([[row.key, row.record.attempts] for row in rows])[:6]
-                    written.append(self.folder / f"{name}-batch{number:03}-{tag}.h5")
-                    config = self.campaigns[name].config
-                    settings = {**config.model_dump(mode="json"), **notes}
-                    swept = bool(config.sweeps)
-                    write_dataset(
-                        written[-1], rows, compact=True, campaign=settings, allow_mixed=swept
-                    )
+                rows = self._new_rows(runs)
+                if not rows:
+                    continue
+                path = self._next_file(name, rows)
+                config = self.campaigns[name].config
+                settings = {**config.model_dump(mode="json"), **notes}
+                has_sweeps = bool(config.sweeps)
+                write_dataset(path, rows, compact=True, campaign=settings, allow_mixed=has_sweeps)
+                written.append(path)
         return written
+
+    def _new_rows(self, runs: list[CampaignRun]) -> list[Row]:
+        """Those of `runs` that no batch file holds, and that have ended on this machine."""
+        rows = []
+        for run in runs:
+            record = None if run.finished else read_record(run.recipe, self.work / run.name)
+            if record:
+                glass = run.glass
+                rows.append(Row(record, glass.nominal, glass.split, variant=glass.variant))
+        return rows
+
+    def _next_file(self, campaign_name: str, rows: list[Row]) -> Path:
+        number = 1 + len(list(self.folder.glob(f"{campaign_name}-batch*.h5")))
+        # The hash keeps apart the files that two machines give the same number.
+        tag = digest([[row.key, row.record.attempts] for row in rows])[:6]
+        return self.folder / f"{campaign_name}-batch{number:03}-{tag}.h5"
 
     def simulate(
         self, runs: Sequence[CampaignRun], *, cores: int, should_stop: Callable[[], bool]
@@ -117,19 +127,29 @@ class Batches:
 
         Once `should_stop` is true, the runs under way are killed; they keep their checkpoints.
         """
-        others = set(multiprocessing.active_children())
+        unrelated_children = set(multiprocessing.active_children())
         pool = ProcessPoolExecutor(cores, multiprocessing.get_context("spawn"), _start_worker)
         try:
             left = {pool.submit(_make, run.recipe, self.work / run.name): run for run in runs}
             while left and not should_stop():
-                for future in wait(left, timeout=0.5, return_when="FIRST_COMPLETED").done:
-                    run, error = left.pop(future), future.exception()
-                    if not should_stop():  # a signal to the whole group breaks the pool
-                        yield run, repr(error) if error else future.result()
+                ended, _ = wait(left, timeout=0.5, return_when="FIRST_COMPLETED")
+                for future in ended:
+                    run = left.pop(future)
+                    if should_stop():
+                        break  # the signal may have ended the workers too, which is no failure
+                    error = future.exception()
+                    problem = repr(error) if error else future.result()
+                    yield run, problem
         finally:
-            for worker in set(multiprocessing.active_children()) - others:
+            for worker in set(multiprocessing.active_children()) - unrelated_children:
                 worker.kill()
             pool.shutdown()
+
+
+def _binaries_first_and_shuffled(run: CampaignRun) -> tuple[bool, str]:
+    """A key for sorting. The hash of the name gives an order that looks random and is fixed."""
+    has_more_than_two_oxides = len(run.glass.units) > 2
+    return has_more_than_two_oxides, digest(run.name)
 
 
 def _start_worker() -> None:
@@ -144,5 +164,9 @@ def _start_worker() -> None:
 
 
 def _make(recipe: Recipe, folder: Path) -> str | None:
+    """Make one glass, and return why it failed, or None."""
     record = execute(recipe, folder)
-    return None if record.ok else f"{record.attempts[-1].cause}: {record.attempts[-1].detail}"
+    if record.ok:
+        return None
+    last_attempt = record.attempts[-1]
+    return f"{last_attempt.cause}: {last_attempt.detail}"

@@ -13,7 +13,7 @@ from mdgen.errors import InputError
 from mdgen.files import atomic_write
 from mdgen.runs.analysis import stored_analysis
 from mdgen.runs.execute import execute
-from mdgen.runs.folder import failure_file, result_file
+from mdgen.runs.folder import failure_file, remove_partial, result_file
 from mdgen.runs.recipe import digest
 from mdgen.runs.record import read_record
 
@@ -61,8 +61,14 @@ def remove_stale_results(state: CampaignState) -> None:
     """
     keep_only_copies(state)
     stale = [stage for stage in STAGES if not state.is_current(stage)]
+    results = state.results
+    if "report" in stale:
+        results.complete.unlink(missing_ok=True)
     for stage in reversed(stale):
-        state.results.remove(stage)
+        results.remove(stage)
+        results.log(stage).unlink(missing_ok=True)
+    for folder in (results.models, results.figures, results.kept):
+        remove_partial(folder)
 
 
 def collect(state: CampaignState) -> None:

@@ -17,26 +17,33 @@ def md_seconds(recipe: Recipe) -> float:
 
 def other_seconds(recipe: Recipe) -> float:
     """Core-seconds of packing, checks, relaxation and stiffness."""
-    each = _SECONDS_PER_ATOM_MEASURED[recipe.method] * recipe.atoms
-    return _OVERHEAD_SECONDS + each * _configurations(recipe)
+    seconds_per_configuration = _SECONDS_PER_ATOM_MEASURED[recipe.method] * recipe.atoms
+    return _OVERHEAD_SECONDS + seconds_per_configuration * _configurations(recipe)
 
 
 def analysis_seconds(recipe: Recipe) -> float:
-    """Core-seconds of its structure results."""
+    """Core-seconds of analysing the glass's structure."""
     return _SECONDS_PER_ATOM_ANALYSED * recipe.atoms
 
 
 def memory_mb(recipe: Recipe) -> int:
-    """Peak memory of its process and MPI ranks, with room to spare."""
-    return 700 + 300 * recipe.engine.ranks + recipe.atoms // 8
+    """The peak memory of the run's process and its MPI ranks, with room to spare."""
+    python_mb = 700
+    lammps_mb = 300 * recipe.engine.ranks
+    atoms_mb = recipe.atoms // 8
+    return python_mb + lammps_mb + atoms_mb
 
 
 def disk_mb(recipe: Recipe) -> float:
-    """Its run folder and its row of the dataset."""
-    thermo_rows = sum(segment.time_ps for segment in recipe.protocol.segments)
-    return (25e3 + 160 * thermo_rows + recipe.atoms * (90 + 24 * _configurations(recipe))) / 1e6
+    """The space that the run's folder and its row of the dataset take."""
+    fixed_bytes = 25e3
+    time_ps = sum(segment.time_ps for segment in recipe.protocol.segments)
+    thermo_bytes = 160 * time_ps  # the history has about one row for each picosecond
+    structure_bytes = recipe.atoms * (90 + 24 * _configurations(recipe))
+    return (fixed_bytes + thermo_bytes + structure_bytes) / 1e6
 
 
 def _configurations(recipe: Recipe) -> int:
+    """How many configurations of the glass are measured."""
     average = recipe.protocol.stages[-1].average
     return average.configurations if average else 1

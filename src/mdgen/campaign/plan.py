@@ -18,14 +18,19 @@ _TIMED_ATOM_STEPS = {"kernel": 3e6, "lammps": 3e5}
 def plan(state: CampaignState) -> dict[str, Any]:
     """The campaign's size and the work left; see `mdgen.plan_campaign`."""
     state.check_datasets()
-    campaign, runs = state.campaign, state.runs
+    campaign = state.campaign
+    runs = state.runs
     left = [run for run in runs if not run.finished]
     rates = _timed_rates(left)
-    glasses = [x.split for x in campaign.glasses if x.replica == 0 and x.variant == BASE]
+    # Each glass counts once, however many replicas and variants it has.
+    splits = [
+        glass.split for glass in campaign.glasses if glass.replica == 0 and glass.variant == BASE
+    ]
+    timed_us = _rounded(rates[left[0].glass.variant] * 1e6) if left else None
     conditions = [run.recipe.conditions for run in runs]
-    planned = {
-        "training_glasses": glasses.count("train"),
-        "validation_glasses": glasses.count("validation"),
+    planned: dict[str, Any] = {
+        "training_glasses": splits.count("train"),
+        "validation_glasses": splits.count("validation"),
         "potential": campaign.potential.name,
         "protocol": campaign.protocol.name,
         "atoms": campaign.config.atoms,
@@ -36,7 +41,7 @@ def plan(state: CampaignState) -> dict[str, Any]:
         "runs_failed": sum(run.status.state == "failed" for run in runs),
         "runs_left": len(left),
         "analyses_left": sum(run.needs_job for run in runs),
-        "timed_us_per_atom_step": _rounded(rates[left[0].glass.variant] * 1e6) if left else None,
+        "timed_us_per_atom_step": timed_us,
         "core_hours_left": _core_hours(runs, rates),
         "disk_left_mb": _rounded(sum(cost.disk_mb(run.recipe) for run in left)),
         "job_memory_mb": max(cost.memory_mb(run.recipe) for run in runs),
@@ -47,13 +52,15 @@ def plan(state: CampaignState) -> dict[str, Any]:
         planned["variants"] = [
             {
                 "variant": label,
-                "runs": len(some),
-                "runs_left": sum(not run.finished for run in some),
-                "core_hours_left": _core_hours(some, rates),
+                "runs": len(members),
+                "runs_left": sum(not run.finished for run in members),
+                "core_hours_left": _core_hours(members, rates),
             }
-            for label, some in by_variant(runs).items()
+            for label, members in by_variant(runs).items()
         ]
-    return planned | ({"ignored_traces": list(campaign.ignored)} if campaign.ignored else {})
+    if campaign.ignored:
+        planned["ignored_traces"] = list(campaign.ignored)
+    return planned
 
 
 def _notes_on_protocols(runs: list[CampaignRun]) -> list[str]:
@@ -68,18 +75,20 @@ def _notes_on_protocols(runs: list[CampaignRun]) -> list[str]:
 
 
 def _timed_rates(left: list[CampaignRun]) -> dict[str, float]:
-    """Core-seconds an atom and step, by variant. Each potential is timed once."""
+    """For each variant, the core-seconds of one step of one atom. Each potential is timed once."""
     rates: dict[str, float] = {}
     timed: dict[str, float] = {}
     for label, runs in by_variant(left).items():
         recipe = runs[len(runs) // 2].recipe
-        if (potential := recipe.potential.model_dump_json()) not in timed:
+        potential = recipe.potential.model_dump_json()
+        if potential not in timed:
             timed[potential] = _core_seconds_per_atom_step(recipe)
         rates[label] = timed[potential]
     return rates
 
 
 def _core_hours(runs: list[CampaignRun], rates: dict[str, float]) -> float:
+    """The work that is left of `runs`, given the `_timed_rates`."""
     seconds = 0.0
     for run in runs:
         recipe = run.recipe
@@ -107,13 +116,15 @@ def _core_seconds_per_atom_step(recipe: Recipe) -> float:
     stages = [
         {"ensemble": "nvt", "temperature_K": 3000, "time_ps": time_ps / 2},
         {"ensemble": "npt", "pressure_GPa": 0.5, "time_ps": time_ps},
-        {"ensemble": "npt", "time_ps": time_ps},  # never run: the last would also check forces
+        # This one is never run. It keeps the timed stage from being last, which checks forces.
+        {"ensemble": "npt", "time_ps": time_ps},
     ]
     protocol = Protocol.model_validate(
         {"timestep_fs": recipe.protocol.timestep_fs, "segment_ps": 2 * time_ps, "stages": stages}
     )
     # One rank, because a login node may not start more.
-    field, engine = recipe.force_field, recipe.engine.model_copy(update={"ranks": 1})
+    engine = recipe.engine.model_copy(update={"ranks": 1})
+    field = recipe.force_field
     packed = start_quench(field, counts, protocol, seed=1, engine=engine)
     warm = advance(packed, field, protocol, engine)
     timed = advance(warm, field, protocol, engine)
@@ -122,4 +133,5 @@ def _core_seconds_per_atom_step(recipe: Recipe) -> float:
 
 
 def _rounded(estimate: float) -> float:
+    """To two significant digits."""
     return float(f"{estimate:.2g}")

@@ -72,6 +72,11 @@ class ResultsFolder:
         }
         return files_by_stage[stage]
 
+    def log(self, stage: Stage) -> Path:
+        """Holds what the job of `stage` printed."""
+        jobs = {"dataset": "collect", "models": "train", "scores": "validate", "report": "report"}
+        return self.folder / "logs" / f"{jobs[stage]}.log"
+
     def stamp(self, stage: Stage) -> str:
         """The hash that `stage` left of its inputs and its files, or "" if it left none."""
         try:

@@ -28,13 +28,11 @@ def shortlist_config(glasses: Sequence[Composition], predicted: Columns, model: 
     """A config file's text. It names the model's own potential, if that is a shipped one."""
     potential = getattr(model, "provenance", {}).get("potential")
     shipped = [path.stem for path in (BUNDLED / "potentials").glob("*.yaml")]
-    lines = [
-        f"    - {'-'.join(f'{100 * x:.8g}{oxide}' for oxide, x in glass.items())}"
-        f"  # {density:.3f} g/cm3, E {young:.1f} GPa"
-        for glass, density, young in zip(
-            glasses, predicted["density_g_cm3"], predicted["young_GPa"], strict=True
-        )
-    ]
+    lines = []
+    densities, young_moduli = predicted["density_g_cm3"], predicted["young_GPa"]
+    for glass, density, young in zip(glasses, densities, young_moduli, strict=True):
+        written = "-".join(f"{100 * fraction:.8g}{oxide}" for oxide, fraction in glass.items())
+        lines.append(f"    - {written}  # {density:.3f} g/cm3, E {young:.1f} GPa")
     return _TEMPLATE.format(
         atoms=_atoms_that_resolve(glasses),
         potential=potential if potential in shipped else "teter",
@@ -53,6 +51,7 @@ def _atoms_that_resolve(glasses: Sequence[Composition]) -> int:
 
 def _resolves(glasses: Sequence[Composition], atoms: int) -> bool:
     try:
-        return len({Composition(formula_units(glass, atoms)) for glass in glasses}) == len(glasses)
-    except InputError:
+        built = {Composition(formula_units(glass, atoms)) for glass in glasses}
+    except InputError:  # some oxide is too scarce for one formula unit
         return False
+    return len(built) == len(glasses)

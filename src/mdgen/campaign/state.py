@@ -119,6 +119,8 @@ class CampaignState:
         try:
             yield
         except InputError as error:
+            if source == self.results.dataset and not source.exists():
+                return  # a campaign that is running has just removed it, to make it again
             if source in self.campaign.datasets:
                 raise InputError(f"datasets: {error}") from None
             raise InputError(

@@ -41,7 +41,12 @@ def summarize(state: CampaignState) -> dict[str, Any]:
 def missing_runs(state: CampaignState) -> list[dict[str, Any]]:
     """Each run that is not done, with its progress or its cause of failure."""
     return [
-        {"run": run.name, "split": run.glass.split, "variant": run.glass.variant} | vars(run.status)
+        {
+            "run": run.name,
+            "split": run.glass.split,
+            "variant": run.glass.variant,
+            **vars(run.status),
+        }
         for run in state.runs
         if run.status.state != "done"
     ]

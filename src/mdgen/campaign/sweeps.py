@@ -43,45 +43,60 @@ def swept_runs(
     InputError
         Names the sweep that has a glass which cannot be made, or too many.
     """
-    replicas = {glass: config.replicas_of(split) for glass, split in boxes.splits.items()}
-    chosen = []
+    base_replicas = {glass: config.replicas_of(split) for glass, split in boxes.splits.items()}
+    # For each sweep, its glasses and the number of replicas of each.
+    swept_replicas = []
     for index, sweep in enumerate(config.sweeps):
         with naming(f"sweeps.{index}"):
-            chosen.append({x: sweep.replicas or replicas[x] for x in _glasses(sweep, boxes)})
-    for counts in chosen:  # what a variant is compared with has as many replicas
-        replicas |= {glass: max(count, replicas[glass]) for glass, count in counts.items()}
-    _check_size(config, replicas, chosen)
-    variants, runs = {BASE: base}, boxes.runs(replicas, BASE)
-    for index, (sweep, counts) in enumerate(zip(config.sweeps, chosen, strict=True)):
+            glasses = _glasses(sweep, boxes)
+        swept_replicas.append({glass: sweep.replicas or base_replicas[glass] for glass in glasses})
+    # A variant is compared with the base, which therefore gets at least as many replicas.
+    for replicas in swept_replicas:
+        for glass, count in replicas.items():
+            base_replicas[glass] = max(count, base_replicas[glass])
+    _check_size(config, base_replicas, swept_replicas)
+
+    variants = {BASE: base}
+    runs = boxes.runs(base_replicas, BASE)
+    if not config.sweeps:
+        return variants, runs
+    for index, (sweep, replicas) in enumerate(zip(config.sweeps, swept_replicas, strict=True)):
         with naming(f"sweeps.{index}"):
             for label, variant in _variants(sweep, base, read_potential, config.protocol is None):
-                variants[label], built = (
-                    variant,
-                    DistinctCompositions(variant.atoms, variant.potential),
-                )
-                for glass in counts:
+                variants[label] = variant
+                variant_boxes = DistinctCompositions(variant.atoms, variant.potential)
+                for glass in replicas:
                     with naming(glass.label):
-                        built.add(glass, boxes.splits[glass])
-                runs += built.runs(counts, label)
-    return variants, _distinct(runs, variants) if config.sweeps else runs
+                        variant_boxes.add(glass, boxes.splits[glass])
+                runs += variant_boxes.runs(replicas, label)
+    return variants, _distinct(runs, variants)
 
 
 def _glasses(sweep: Sweep, boxes: DistinctCompositions) -> list[Composition]:
-    """Matched by label, so that a glass from a table in wt% can be named as the dataset has it."""
+    """The glasses that a sweep names, or all of them if it names none.
+
+    They are matched by label, so that a glass from a table in wt% can be named as in the dataset.
+    """
     named = {parse_composition(written).label for written in sweep.compositions}
-    if unknown := named - {glass.label for glass in boxes.splits}:
+    unknown = named - {glass.label for glass in boxes.splits}
+    if unknown:
         raise InputError(f"{min(unknown)} is not a glass of this campaign; add it to `train` too")
     return [glass for glass in boxes.splits if glass.label in named or not named]
 
 
 def _check_size(
-    config: Config, replicas: dict[Composition, int], chosen: list[dict[Composition, int]]
+    config: Config,
+    base_replicas: dict[Composition, int],
+    swept_replicas: list[dict[Composition, int]],
 ) -> None:
-    sizes = [sweep.combinations for sweep in config.sweeps]
-    if sum(sizes) > MAX_VARIANTS:
-        raise InputError(f"sweeps: {sum(sizes):,} combinations; the limit is {MAX_VARIANTS:,}")
-    swept = (size * sum(counts.values()) for size, counts in zip(sizes, chosen, strict=True))
-    check_runs(sum(replicas.values()) + sum(swept))
+    """Refuse too many variants or runs, before any is built."""
+    combinations = sum(sweep.combinations for sweep in config.sweeps)
+    if combinations > MAX_VARIANTS:
+        raise InputError(f"sweeps: {combinations:,} combinations; the limit is {MAX_VARIANTS:,}")
+    runs = sum(base_replicas.values())
+    for sweep, replicas in zip(config.sweeps, swept_replicas, strict=True):
+        runs += sweep.combinations * sum(replicas.values())
+    check_runs(runs)
 
 
 def _variants(
@@ -113,13 +128,17 @@ def _variants(
 
 
 def _distinct(runs: list[PlannedGlass], variants: dict[str, Variant]) -> list[PlannedGlass]:
-    """Two variants can give one run, as when their potentials differ in a species that it lacks."""
+    """Keep the first of any runs that have the same physics.
+
+    Two variants give the same run if, say, their potentials differ in a species that it lacks.
+    """
     protocols = {label: digest(each.protocol.identity()) for label, each in variants.items()}
     one_potential = all(each.potential == variants[BASE].potential for each in variants.values())
     distinct: dict[tuple, PlannedGlass] = {}
     for run in runs:
         potential = variants[run.variant].potential
+        # Building a force field is slow, so it is skipped where it cannot tell runs apart.
         field = "" if one_potential else digest(potential.force_field(run.units).identity())
-        physics = frozenset(run.units.items()), field, protocols[run.variant], run.replica
+        physics = (frozenset(run.units.items()), field, protocols[run.variant], run.replica)
         distinct.setdefault(physics, run)
     return list(distinct.values())

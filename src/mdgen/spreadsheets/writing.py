@@ -102,7 +102,10 @@ def _write_workbook(path: Path, columns: Mapping[str, Any]) -> None:
     as_numbers = [_texts_are_numbers(column) for column in cells]
     for row in zip(*cells, strict=True):
         page.append(list(map(stored, row, as_numbers, strict=True)))
-    book.save(path)
+    # Saved to memory first, since openpyxl prints tracebacks of its own if the disk fails it.
+    content = io.BytesIO()
+    book.save(content)
+    path.write_bytes(content.getbuffer())
 
 
 def _texts_are_numbers(column: list[Any]) -> bool:

@@ -85,7 +85,9 @@ def _pass_on_exception(error: BaseException | None) -> None:
         first_line = str(error).strip().partition("\n")[0]
         tell(Message.REFUSED, f"Snakemake: {first_line}")
     elif isinstance(error, OSError) and error.errno:
-        tell(Message.DISK_FAILED, OSError(error.errno, error.strerror, error.filename))
+        # The user may have started mdgen in another folder, so the whole path is given.
+        path = Path(str(error.filename or "")).absolute()
+        tell(Message.DISK_FAILED, OSError(error.errno, error.strerror, str(path)))
 
 
 def _handle_stop_signals(handler: signal._HANDLER) -> None:

@@ -185,6 +185,7 @@ class _Watcher:
         return RunStatus("done" if is_analysed else "pending")
 
     def sum_up(self, run: SnakemakeRun) -> None:
+        """Make the summary, while no other campaign can change the results."""
         had_nothing_to_do = run.exit_status == 0 and not run.only_asked
         if run.started_jobs or had_nothing_to_do:
             self.summary = cast(

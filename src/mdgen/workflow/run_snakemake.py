@@ -135,10 +135,12 @@ def run_snakemake(
 
 def workflow_options(snakefile: Path, folder: Path, profile: str | Path | None) -> list[str]:
     """The options that name the Snakefile and the profiles, for a Snakemake in `folder`."""
-    default = _find_profile(folder, "default")
+    default = Path("profiles/default")
+    if not _holds_profile(folder / default):
+        default = BUNDLED / default
     options = [f"--snakefile={snakefile}", f"--workflow-profile={default}"]
-    if profile and (found := _find_profile(folder, profile)) != default:
-        options.append(f"--profile={found}")
+    if profile and str(profile) != "default":  # which always applies
+        options.append(f"--profile={_find_profile(folder, profile)}")
     return options
 
 
@@ -147,9 +149,13 @@ def _find_profile(folder: Path, profile: str | Path) -> Path | str:
     # The first is a relative path, because Snakemake does not quote the path of a status script.
     places = [Path("profiles", profile), Path(profile).absolute(), BUNDLED / "profiles" / profile]
     for place in places:
-        if any((folder / place).glob("*.yaml")):
+        if _holds_profile(folder / place):
             return place
     return profile
+
+
+def _holds_profile(folder: Path) -> bool:
+    return any(folder.glob("*.yaml"))
 
 
 @dataclass
@@ -177,7 +183,7 @@ class _Follower:
                 continue
             try:
                 message, content = self.connection.recv()
-            except EOFError:
+            except EOFError, ConnectionError:  # it was killed
                 message, content = Message.ENDED, 1
             self._take(message, content)
             if message is Message.ENDED:

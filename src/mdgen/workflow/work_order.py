@@ -26,7 +26,7 @@ CONFIG_VARIABLE = "MDGEN_CONFIG"
 
 
 class Job(StrictModel):
-    """Glasses that one process makes in turn, as indices into the campaign's."""
+    """The glasses that one process makes in turn, given by their indices in the campaign."""
 
     glasses: tuple[int, ...]
     seconds: float
@@ -34,7 +34,8 @@ class Job(StrictModel):
 
     def runtime_minutes(self, attempt: int) -> int:
         """A limit that allows for a slow node and a retry, and doubles at each resubmission."""
-        return (10 + math.ceil(3 * self.seconds / 60)) * 2 ** (attempt - 1)
+        first_limit = 10 + math.ceil(3 * self.seconds / 60)
+        return first_limit * 2 ** (attempt - 1)
 
 
 class WorkOrder(StrictModel):
@@ -43,7 +44,8 @@ class WorkOrder(StrictModel):
     Attributes
     ----------
     sources
-        The dataset of each glass that lies in one and lacks only its structure results.
+        Some glasses lie in a dataset and lack only their structure results. This gives that
+        dataset for the index of each.
     """
 
     campaign: Campaign
@@ -53,7 +55,11 @@ class WorkOrder(StrictModel):
 
 
 def make_order(state: CampaignState, *, minutes_per_job: float, slots: int = 1) -> WorkOrder:
-    """Deal the unfinished runs into equal jobs, as many as keep `slots` equally busy."""
+    """Share the unfinished runs among jobs of equal length.
+
+    `slots` is the number of jobs that run at once. The number of jobs is a multiple of it, so that
+    no core is idle at the end.
+    """
     engine = state.campaign.config.engine
     left = {index: run for index, run in enumerate(state.runs) if run.needs_job}
     if engine.ranks > 1 and not all(run.finished for run in left.values()):
