@@ -111,7 +111,10 @@ def test_supplier_rows_are_predicted_or_name_the_oxide_that_the_model_lacks(run)
     assert len(rows) == 11
     for row in rows:
         if row.get("error"):
-            assert re.match(r"it has \S+% (\w+), which", row["error"])[1] not in known
+            lacking = [
+                x for x in ("PbO", "ZnO") if float(row[x + " (wt%)"] or 0) > 1 and x not in known
+            ]
+            assert re.findall(r"% (\w+)", row["error"]) == lacking
         else:
             assert row["density_g_cm3"] == pytest.approx(float(row["Density (g/cm3)"]), abs=0.15)
 

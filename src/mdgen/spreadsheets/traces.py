@@ -46,17 +46,24 @@ def drop_traces(
     """Leave out every part that is not `known`. A row with `ignore_below` or more gets an error."""
     kept = {}
     listed = [""] * len(by_weight)
+    too_large: dict[int, dict[AmountHeading, float]] = {}
     for part, values in percent.items():
         if part.kind in ("oxide", "element") and (known is None or part.name in known):
             kept[part] = values
             continue
-        largest = float(values.max())
         for row in rows_where(values > 0):
             if values[row] >= ignore_below - 1e-12:
-                errors.setdefault(row, _cannot_be_used(part, values[row], largest, known))
+                too_large.setdefault(row, {})[part] = values[row]
             else:
                 trace = f"{values[row]:g}% {part.name}"
                 listed[row] = f"{listed[row]}, {trace}" if listed[row] else trace
+
+    # One limit is advised for the whole table, so that the user need not try again and again.
+    sizes = [max(parts.values()) for parts in too_large.values()]
+    largest_trace = max((size for size in sizes if size <= _LARGEST_TRACE_PERCENT), default=0)
+    next_tenth = (math.floor(10 * largest_trace + 1e-9) + 1) / 10
+    for row, parts in too_large.items():
+        errors.setdefault(row, _cannot_be_used(parts, max(next_tenth, 0.5), known))
     return DroppedTraces(kept, listed, _lost_percent(percent, kept, by_weight))
 
 
@@ -76,19 +83,19 @@ def _lost_percent(percent: Amounts, kept: Amounts, by_weight: Flags) -> Floats:
 
 
 def _cannot_be_used(
-    part: AmountHeading, percent: float, largest_percent: float, known: Collection[str] | None
+    percents: dict[AmountHeading, float], advised_limit: float, known: Collection[str] | None
 ) -> str:
-    message = f"it has {percent:g}% {part.name}, which cannot be used"
-    if part.kind == "unknown":
+    """The message for one row. It names every part that is in the way, the largest first."""
+    parts = sorted(percents, key=lambda part: -percents[part])
+    found = " and ".join(f"{percents[part]:g}% {part.name}" for part in parts)
+    message = f"it has {found}, which cannot be used"
+    if any(part.kind == "unknown" for part in parts):
         message += (
-            ". If that column is an oxide, head it with its formula. If it is no part of the "
+            ". If such a column is an oxide, head it with its formula. If it is no part of the "
             "glass, end its heading with a unit, such as (GPa) or (none)"
         )
-    if percent <= _LARGEST_TRACE_PERCENT:
-        message += f". {option('ignore_below', 0.5)} drops such traces under 0.5% and lists them"
-        enough = (math.floor(10 * largest_percent + 1e-9) + 1) / 10  # the next tenth above it
-        if 0.5 < enough <= _LARGEST_TRACE_PERCENT:
-            message += f"; {part.name} would need {option('ignore_below', enough)}"
-    message += dry_hint([part.name])
+    if percents[parts[0]] < advised_limit:
+        message += f". {option('ignore_below', advised_limit)} drops such traces and lists them"
+    message += dry_hint([part.name for part in parts])
     usable = "simple oxides" if known is None else ", ".join(sorted(known))
     return f"{message}. Usable are {usable}"
