@@ -1,6 +1,7 @@
 """Every result and row says what it can be trusted for, and a run that cannot be is refused."""
 
 import json
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from mdgen.dataset.read import read_rows
 from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
 from mdgen.runs.conditions import conditions, own_protocol, protocol_notes, range_notes
+from mdgen.runs.record import write_record
 from mdgen.simulate.protocol import Protocol
 from mdgen.structures.boxes import periodic_box
 
@@ -195,3 +197,14 @@ def test_a_system_is_never_silently_a_silicate(campaign, grid, oxides):
             campaign(text)
     else:
         assert {"-".join(sorted(glass.units)) for glass in campaign(text).glasses} == oxides
+
+
+@pytest.mark.slow
+def test_a_crystal_that_an_earlier_release_stored_is_not_printed_as_a_glass(tmp_path):
+    out = shutil.copytree(RELEASED.parents[2] / "quench", tmp_path / "quench")
+    (record,) = mdgen.quench("75SiO2-25Na2O", atoms=120, out=out).records
+    crystal = periodic_box(bulk("CaO", "rocksalt", a=4.8, cubic=True).repeat(2))
+    stored = replace(record, glass=replace(record.glass, box=crystal))
+    write_record(stored, out / "runs" / record.run_id)
+    with pytest.raises(mdgen.SimulationError, match="crystallised"):
+        mdgen.quench("75SiO2-25Na2O", atoms=120, out=out)
