@@ -36,8 +36,10 @@ def usual_coordination(oxide: str) -> tuple[float, float]:
 
 def contact_A(potential: Potential, species: str) -> float:
     """Roughly where this species touches an oxygen."""
-    oxide = potential.species[species].oxide
-    return _usual_bond_A(oxide) if oxide else OXYGEN_CONTACT_A
+    ion = potential.species[species]
+    if ion.trends and ion.trends.contact_A:
+        return ion.trends.contact_A
+    return _usual_bond_A(ion.oxide) if ion.oxide else OXYGEN_CONTACT_A
 
 
 def _usual_bond_A(oxide: str) -> float:
@@ -75,12 +77,14 @@ def with_ion(potential: Potential, oxide: str, models: list[str]) -> Potential:
     charge_ratio = valence / parse_oxide(model_oxide).valence
     stretch = bond_A / _usual_bond_A(model_oxide)
     model = potential.species[model_name]
+    trends = model.trends
+    if trends and trends.contact_A:
+        trends = trends.model_copy(update={"contact_A": trends.contact_A * stretch})
     species = Species(
         oxide=oxide,
         charge_e=potential.fixed_charges_e[model_name] * charge_ratio,
         longest_timestep_fs=model.longest_timestep_fs,
-        size_trend=model.size_trend,
-        strength_trend=model.strength_trend,
+        trends=trends,
     )
     term = potential.oxygen_term(model_name).scaled(length=stretch, energy=charge_ratio / stretch)
     name = species_name(potential, oxide)

@@ -9,9 +9,9 @@ import math
 from collections.abc import Collection, Mapping
 
 from mdgen.fitting.ions import contact_A
-from mdgen.fitting.reshaping import reshaped
 from mdgen.forcefield.potential import OXYGEN, Potential, Species
-from mdgen.forcefield.trends import NETWORK_OXIDES
+from mdgen.forcefield.reshaping import reshaped
+from mdgen.forcefield.trends import NETWORK_OXIDES, Trends
 
 #: ``size`` stretches a species' term with oxygen. ``strength`` multiplies it, and a cation's
 #: charge with it. ``hardness`` and ``attraction`` reshape it. ``repulsion`` multiplies the term
@@ -78,8 +78,12 @@ def _slopes(potential: Potential, name: str, *, with_strength: bool) -> list[str
     if oxide in (None, "SiO2"):
         variables.append("dilution")
     if oxide == "B2O3":
-        variables.append("n4")
-    kinds = ("size", "strength") if oxide and with_strength else ("size",)
+        variables += ["n4", "n4_divalent"]
+    kinds = ["size"]
+    if oxide and with_strength:
+        kinds.append("strength")
+    if oxide in (None, *NETWORK_OXIDES):
+        kinds.append("attraction")
     slopes = [f"{name}:{kind}:{variable}" for kind in kinds for variable in variables]
     if oxide and oxide not in NETWORK_OXIDES:  # each cation polarises oxygen in its own way
         slopes.append(f"{OXYGEN}:size:{oxide}")
@@ -107,25 +111,33 @@ def apply_parameters(start: Potential, parameters: Parameters) -> Potential:
     for pair in changed & pairs.keys():
         pairs[pair] = pairs[pair].scaled(length=1, energy=factor(f"{pair}:repulsion"))
     for name in changed & species.keys():
-        strength = factor(f"{name}:strength")
+        size, strength = factor(f"{name}:size"), factor(f"{name}:strength")
+        contact_before_A = contact_A(start, name)
         term = reshaped(
             start.oxygen_term(name),
-            contact_A(start, name),
+            contact_before_A,
             hardness=factor(f"{name}:hardness"),
             attraction=factor(f"{name}:attraction"),
         )
         pair = f"{name}-{OXYGEN}" if f"{name}-{OXYGEN}" in pairs else f"{OXYGEN}-{name}"
-        pairs[pair] = term.scaled(length=factor(f"{name}:size"), energy=strength)
-        species[name] = _changed_species(species[name], name, strength, parameters)
+        pairs[pair] = term.scaled(length=size, energy=strength)
+        charge_e = species[name].charge_e
+        changes = {
+            "charge_e": charge_e if charge_e == "neutral" else charge_e * strength,
+            "trends": _changed_trends(species[name], name, parameters, size * contact_before_A),
+        }
+        species[name] = species[name].model_copy(update=changes)
     return start.changed(species=species, pairs=pairs)
 
 
-def _changed_species(start: Species, name: str, strength: float, parameters: Parameters) -> Species:
-    trends = {"size": dict(start.size_trend), "strength": dict(start.strength_trend)}
+def _changed_trends(
+    start: Species, name: str, parameters: Parameters, new_contact_A: float
+) -> Trends | None:
+    slopes = (start.trends or Trends()).model_dump(exclude={"contact_A"})
     for parameter, value in parameters.items():
         variable, kind = variable_of(parameter), kind_of(parameter)
         if variable and species_of(parameter) == [name]:
-            trends[kind][variable] = trends[kind].get(variable, 0.0) + UNITS[kind] * value
-    charge_e = start.charge_e if start.charge_e == "neutral" else start.charge_e * strength
-    changes = {"size_trend": trends["size"], "strength_trend": trends["strength"]}
-    return start.model_copy(update=changes | {"charge_e": charge_e})
+            slopes[kind][variable] = slopes[kind].get(variable, 0.0) + UNITS[kind] * value
+    if not any(slopes.values()):
+        return None
+    return Trends(**slopes, contact_A=new_contact_A if slopes["attraction"] else None)

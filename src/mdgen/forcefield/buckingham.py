@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
-from mdgen.forcefield.powers import whole_power
 from mdgen.schema import StrictModel
 from mdgen.units import Floats
 
@@ -74,7 +73,7 @@ class Buckingham(StrictModel):
         return Buckingham(
             A_eV=self.A_eV * energy,
             rho_A=self.rho_A * length,
-            C_eV_A6=self.C_eV_A6 * energy * whole_power(length, 6),
+            C_eV_A6=self.C_eV_A6 * energy * length**6,
         )
 
     def force_eV_A(self, r_A: Floats) -> Floats:

@@ -6,7 +6,6 @@ import numpy as np
 from pydantic import BeforeValidator, Field
 
 from mdgen.forcefield.buckingham import Buckingham
-from mdgen.forcefield.powers import whole_power
 from mdgen.schema import StrictModel
 from mdgen.units import Floats
 
@@ -29,7 +28,7 @@ class Morse(StrictModel):
             D_eV=self.D_eV * energy,
             a_per_A=self.a_per_A / length,
             r0_A=self.r0_A * length,
-            C_eV_A12=self.C_eV_A12 * energy * whole_power(length, 12),
+            C_eV_A12=self.C_eV_A12 * energy * length**12,
         )
 
     def force_eV_A(self, r_A: Floats) -> Floats:
@@ -55,8 +54,8 @@ class WalledBuckingham(StrictModel):
         return WalledBuckingham(
             A_eV=self.A_eV * energy,
             B_per_A=self.B_per_A / length,
-            C_eV_A6=self.C_eV_A6 * energy * whole_power(length, 6),
-            D_eV_A24=self.D_eV_A24 * energy * whole_power(length, 24),
+            C_eV_A6=self.C_eV_A6 * energy * length**6,
+            D_eV_A24=self.D_eV_A24 * energy * length**24,
         )
 
     def force_eV_A(self, r_A: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -18,7 +18,7 @@ from mdgen.forcefield.buckingham import Buckingham
 from mdgen.forcefield.coulomb import WolfCoulomb
 from mdgen.forcefield.field import ForceField, element_of
 from mdgen.forcefield.forms import PairForm, WrittenPairForm
-from mdgen.forcefield.trends import Trend, composition_variables, trend_factor
+from mdgen.forcefield.trends import Trends, composition_variables
 from mdgen.forcefield.validity import ValidatedRange
 from mdgen.schema import StrictModel, read_yaml, validated
 
@@ -38,12 +38,7 @@ class Species(StrictModel):
     descriptor_b_prime: float | None = Field(
         default=None, gt=1, description="The descriptors' B' = exp(+r0/rho), where C = 0 gives none"
     )
-    size_trend: Trend = Field(
-        default={}, description="Stretches the ion's term with oxygen, by the glass's composition"
-    )
-    strength_trend: Trend = Field(
-        default={}, description="Multiplies that term, and a cation's charge, likewise"
-    )
+    trends: Trends | None = Field(default=None, description="How it follows the composition")
 
     @field_validator("oxide")
     @classmethod
@@ -121,8 +116,8 @@ class Potential(StrictModel):
             raise ValueError(f"species.{name}.charge_e: a cation needs a positive number")
         if OXYGEN not in charges_e:
             return
-        if species.strength_trend:
-            raise ValueError(f"species.{name}.strength_trend: oxygen's charge must be `neutral`")
+        if species.trends and species.trends.strength:
+            raise ValueError(f"species.{name}.trends.strength: oxygen's charge must be `neutral`")
         net_e = oxide.cations * charges_e[name] + oxide.oxygens * charges_e[OXYGEN]
         if abs(net_e) > 1e-9:
             raise ValueError(f"species.{name}.charge_e: {oxide.formula} would carry {net_e:+.4g} e")
@@ -205,17 +200,6 @@ class Potential(StrictModel):
             )
         return units
 
-    def _trend_factors(
-        self, names: Iterable[str], units: Mapping[str, float]
-    ) -> Iterator[tuple[str, float, float]]:
-        """Each of these species that has a trend, with its factors of size and of strength."""
-        for name in names:
-            species = self.species[name]
-            if species.size_trend or species.strength_trend:
-                variables = composition_variables(units)
-                size = trend_factor(species.size_trend, variables)
-                yield name, size, trend_factor(species.strength_trend, variables)
-
     def force_field(self, units: Mapping[str, float]) -> ForceField:
         """The force field of a glass with these amounts of oxides."""
         counts = self.species_counts(units)
@@ -231,11 +215,13 @@ class Potential(StrictModel):
             changed = pairs[key].model_dump() | {"A_eV": self.boron_rule.repulsion_eV(units)}
             pairs[key] = validated(Buckingham, changed, f"boron_rule of '{self.name}'")
         charges_e = self.fixed_charges_e
-        for name, size, strength in self._trend_factors(names, units):
+        with_trends = {name: trends for name in names if (trends := self.species[name].trends)}
+        variables = composition_variables(units) if with_trends else {}
+        for name, trends in with_trends.items():
             first, second = sorted((names.index(name), names.index(OXYGEN)))
-            pairs[first, second] = pairs[first, second].scaled(length=size, energy=strength)
+            pairs[first, second] = trends.term_in_glass(pairs[first, second], variables)
             if name != OXYGEN:
-                charges_e[name] *= strength
+                charges_e[name] = trends.charge_in_glass_e(charges_e[name], variables)
         if OXYGEN not in charges_e and counts.get(OXYGEN):
             cations_e = math.fsum(charges_e.get(name, 0) * counts[name] for name in names)
             charges_e[OXYGEN] = -cations_e / counts[OXYGEN]

@@ -6,16 +6,19 @@ neighbours: oxygen swells beside large cations, and boron goes from three to fou
 
 import math
 from collections.abc import Mapping
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, Field, model_validator
 
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.forcefield.boron import four_coordinated_share
+from mdgen.forcefield.forms import PairForm
+from mdgen.forcefield.reshaping import reshaped
+from mdgen.schema import StrictModel
 
 #: Every other oxide counts as a modifier.
 NETWORK_OXIDES = ("SiO2", "B2O3", "P2O5", "GeO2", "Al2O3")
-DERIVED_VARIABLES = ("modifiers", "dilution", "n4")
+DERIVED_VARIABLES = ("modifiers", "dilution", "n4", "n4_divalent")
 #: The first few mol% of other oxides change silica most; `dilution` levels off on this scale.
 _DILUTION_SCALE = 0.12
 
@@ -30,14 +33,22 @@ def composition_variables(amounts: Mapping[str, float]) -> dict[str, float]:
 
         - ``modifiers``: the sum of x over all but `NETWORK_OXIDES`;
         - ``dilution``: 1 - exp(-(1 - x(SiO2)) / 0.12), which is 0 in silica alone;
-        - ``n4``: the share of boron with four bonds, by the rule of Dell, Bray and Xiao.
+        - ``n4``: the share of boron with four bonds, by the rule of Dell, Bray and Xiao, where
+          only the alkalis count as modifiers;
+        - ``n4_divalent``: what that share gains when divalent ions count too. They bring it
+          about far less well. This one is from -1 to 1.
     """
     total = math.fsum(amounts.values())
     fractions = {oxide: amount / total for oxide, amount in amounts.items() if amount}
+    n4 = n4_with_divalent = 0.0
+    if "B2O3" in fractions:
+        others = {oxide: x for oxide, x in fractions.items() if parse_oxide(oxide).valence != 2}
+        n4, n4_with_divalent = four_coordinated_share(others), four_coordinated_share(fractions)
     return fractions | {
         "modifiers": math.fsum(x for oxide, x in fractions.items() if oxide not in NETWORK_OXIDES),
         "dilution": 1 - math.exp(-(1 - fractions.get("SiO2", 0)) / _DILUTION_SCALE),
-        "n4": four_coordinated_share(fractions) if "B2O3" in fractions else 0.0,
+        "n4": n4,
+        "n4_divalent": n4_with_divalent - n4,
     }
 
 
@@ -49,12 +60,45 @@ def _with_known_variables(trend: dict[str, float]) -> dict[str, float]:
 
 
 #: The slope of a logarithm against each of the `composition_variables`.
-Trend = Annotated[
-    dict[str, Annotated[float, Field(ge=-2, le=2)]], AfterValidator(_with_known_variables)
+Slopes = Annotated[
+    dict[str, Annotated[float, Field(ge=-5, le=5)]], AfterValidator(_with_known_variables)
 ]
 
 
-def trend_factor(trend: Mapping[str, float], variables: Mapping[str, float]) -> float:
-    """exp(Σ slope × variable), rounded so that a run's name does not depend on the last bit."""
-    exponent = math.fsum(slope * variables.get(name, 0) for name, slope in trend.items())
-    return round(math.exp(exponent), 8)
+class Trends(StrictModel):
+    """Each trend gives a factor of exp(Σ slope × variable), over the `composition_variables`."""
+
+    size: Slopes = Field(default={}, description="Stretches the ion's term with oxygen")
+    strength: Slopes = Field(default={}, description="Multiplies that term, and a cation's charge")
+    attraction: Slopes = Field(
+        default={}, description="Deepens that term, and keeps its force at contact_A"
+    )
+    contact_A: float | None = Field(default=None, gt=0.5, le=5, description="About a bond's length")
+
+    @model_validator(mode="after")
+    def _has_a_contact(self) -> Self:
+        if self.attraction and self.contact_A is None:
+            raise ValueError("attraction needs contact_A")
+        return self
+
+    def term_in_glass(self, term: PairForm, variables: Mapping[str, float]) -> PairForm:
+        """The ion's term with oxygen in a glass with these `composition_variables`."""
+        if self.attraction and self.contact_A:
+            attraction = _factor(self.attraction, variables)
+            term = reshaped(term, self.contact_A, hardness=1, attraction=attraction)
+        size, strength = _factor(self.size, variables), _factor(self.strength, variables)
+        term = term.scaled(length=size, energy=strength)
+        return type(term)(**{name: _rounded(value) for name, value in term.model_dump().items()})
+
+    def charge_in_glass_e(self, charge_e: float, variables: Mapping[str, float]) -> float:
+        """A cation's charge in that glass."""
+        return _rounded(charge_e * _factor(self.strength, variables))
+
+
+def _factor(slopes: Mapping[str, float], variables: Mapping[str, float]) -> float:
+    return math.exp(math.fsum(slope * variables.get(name, 0) for name, slope in slopes.items()))
+
+
+def _rounded(value: float) -> float:
+    """Parameters name a run, so they must not depend on the last bit of a machine's exp."""
+    return float(f"{value:.7g}")
