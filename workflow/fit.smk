@@ -1,76 +1,82 @@
-# mdgen fit: round after round of quenches, each followed by a step of the parameters.
-# It runs in a folder that `mdgen fit` has prepared.
+# mdgen fit: round after round of quenches, each followed by a step of the parameters, and the
+# scores of held-out glasses before and after. It runs in a folder that `mdgen fit` has prepared.
 import math
 import sys
 from pathlib import Path
 
+import pandas as pd
+
 from mdgen.fitting.folder import FitFolder
 
 FOLDER = FitFolder(Path())
-STAGES = FOLDER.definition.stage_of_round
+FIT = FOLDER.definition
+HELD_OUT_GLASSES = len(pd.read_csv(FOLDER.held_out_file))
 JOB = [sys.executable, "-P", "-m", "mdgen.workflow.fit_jobs"]
-# Enough atoms for a job to outlast its start-up by far: about a minute of work.
-ATOMS_PER_JOB = 15_000
+# Atoms times steps in one job: about a minute of work, which outlasts its start-up by far.
+WORK_PER_JOB = 4e8
 
 
 wildcard_constraints:
-    round=r"\d+",
+    task="rounds|scores",
+    number=r"\d+",
     batch=r"\d+",
 
 
 def batches_of(wildcards):
-    """An even number, so that two cores finish together."""
-    stage = STAGES[int(wildcards.round)]
-    return min(stage.glasses, 2 * math.ceil(stage.glasses * stage.atoms / ATOMS_PER_JOB / 2))
+    """An even number where there are glasses enough, so that two cores finish together."""
+    glasses, atoms = HELD_OUT_GLASSES, FIT.settings.score_atoms
+    if wildcards.task == "rounds":
+        stage = FIT.stage_of_round[int(wildcards.number)]
+        glasses, atoms = stage.glasses, stage.atoms
+    return min(glasses, 2 * math.ceil(glasses * atoms * FIT.protocol.steps / WORK_PER_JOB / 2))
 
 
-def round_before(wildcards):
+def parameters_to_use(wildcards):
     """Marked as ancient, because a copy or a checkout gives finished rounds new dates."""
-    number = int(wildcards.round)
-    return [ancient(str(FOLDER.round_file(number - 1)))] if number > 1 else []
+    number = int(wildcards.number) - (wildcards.task == "rounds")
+    return [ancient(str(FOLDER.record_file("rounds", number)))] if number else []
 
 
-def markers_of_round(wildcards):
-    return [
-        ancient(f"work/{wildcards.round}/batch-{batch}.done")
-        for batch in range(batches_of(wildcards))
-    ]
+def finished_batches(wildcards):
+    folder = FOLDER.task_folder(wildcards.task, wildcards.number)
+    return [ancient(f"{folder}/batch-{batch}.done") for batch in range(batches_of(wildcards))]
 
 
 rule all:
     input:
-        FOLDER.round_file(len(STAGES)),
+        [FOLDER.record_file("rounds", number) for number in FIT.stage_of_round],
+        [FOLDER.record_file("scores", number) for number in FIT.scored],
 
 
 # The trials' own files are undeclared, so a job that is killed loses only the one in hand.
 rule simulate:
     input:
-        round_before,
+        parameters_to_use,
     output:
-        "work/{round}/batch-{batch}.done",
+        "work/{task}/{number}/batch-{batch}.done",
     log:
-        "work/{round}/batch-{batch}.log",
+        "work/{task}/{number}/batch-{batch}.log",
     retries: 2
     resources:
-        mem_mb=1000,
-        runtime=60,
+        mem_mb=1500,
+        runtime=120,
     params:
         job=JOB,
         batches=batches_of,
     shell:
-        "{params.job:q} simulate {wildcards.round} {wildcards.batch} {params.batches} "
-        ">{log:q} 2>&1 && touch {output:q}"
+        "{params.job:q} simulate {wildcards.task} {wildcards.number} {wildcards.batch} "
+        "{params.batches} >{log:q} 2>&1 && touch {output:q}"
 
 
-rule step:
+rule finish:
     input:
-        markers_of_round,
+        finished_batches,
     output:
-        FOLDER.round_file("{round}"),
+        FOLDER.record_file("{task}", "{number}"),
     log:
-        "work/{round}/step.log",
+        "work/{task}/{number}/finish.log",
     localrule: True
     params:
         job=JOB,
     shell:
-        "{params.job:q} step {wildcards.round} >{log:q} 2>&1"
+        "{params.job:q} finish {wildcards.task} {wildcards.number} >{log:q} 2>&1"

@@ -48,6 +48,7 @@ _HOMES = {
     "screen": "api.screen",
     "suggest": "api.suggest",
     "calibrate": "api.calibrate",
+    "fit": "api.fit",
     "structure": "api.structure",
     "measure_cooling": "measure.structure.cooling",
     "write_report": "report.page.write",

@@ -5,6 +5,7 @@ from mdgen.api.campaign import campaign_status as campaign_status
 from mdgen.api.campaign import init_campaign as init_campaign
 from mdgen.api.campaign import plan_campaign as plan_campaign
 from mdgen.api.elastic import elastic as elastic
+from mdgen.api.fit import fit as fit
 from mdgen.api.predict import predict as predict
 from mdgen.api.quench import quench as quench
 from mdgen.api.screen import screen as screen

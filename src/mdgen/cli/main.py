@@ -9,6 +9,7 @@ from mdgen.cli import campaign, dataset
 from mdgen.cli.calibrate import calibrate
 from mdgen.cli.cell_option import CommandWithCell
 from mdgen.cli.elastic import elastic
+from mdgen.cli.fit import fit
 from mdgen.cli.flags import as_flag
 from mdgen.cli.predict import predict
 from mdgen.cli.quench import quench
@@ -61,6 +62,7 @@ def mdgen(
 app.command()(quench)
 app.command(cls=CommandWithCell)(elastic)
 app.command(cls=CommandWithCell)(structure)
+app.command(context_settings=campaign.TAKES_SNAKEMAKE_ARGUMENTS)(fit)
 app.command()(speciation)
 app.add_typer(dataset.app, name="dataset")
 

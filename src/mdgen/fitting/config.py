@@ -5,8 +5,11 @@ from typing import Annotated
 from pydantic import AfterValidator, Field
 
 from mdgen.chemistry.oxides import parse_oxide
+from mdgen.forcefield.validity import ValidatedRange
 from mdgen.schema import Section, StrictModel
 
+#: A fit aims at the box that users get by default.
+DEFAULT_ATOMS = 2100
 Formula = Annotated[str, AfterValidator(lambda text: parse_oxide(text).formula)]
 
 
@@ -20,7 +23,7 @@ class Stage(Section):
     glasses: int = Field(ge=4, le=2000, description="Quenches in each round")
     atoms: int = Field(ge=100, le=20_000, description="In each box")
     jitter: float = Field(
-        gt=0, le=2, description="How widely parameters vary. A step is up to four times as long"
+        gt=0, le=2, description="How widely parameters vary. A step is up to five times as long"
     )
     trends: bool = Field(default=False, description="Lets parameters depend on the composition")
 
@@ -35,14 +38,24 @@ class Settings(StrictModel):
     coordination: dict[Formula, tuple[float, float]] = Field(
         default={}, description="The range to hold an oxide's cation to. Its bond length follows"
     )
+    score_atoms: int = Field(
+        default=DEFAULT_ATOMS, ge=100, le=20_000, description="In the box of a held-out glass"
+    )
+    score_start: bool = Field(default=True, description="Also score the potential before the fit")
+
+
+class Description(Section):
+    """Replaces what the fitted potential's file would say of itself."""
+
+    citation: str = ""
+    validity: str = ""
+    validated: list[ValidatedRange] = Field(default=[])
 
 
 class FitConfig(Section, Settings):
     """A fit's config file. Paths in it count from the file's own folder."""
 
-    measurements: str = Field(
-        description="A table of measured glasses, or `sciglass` for the shipped training table"
-    )
-    potential: str = Field(description="The one to start from: a shipped name, or a file")
+    potential: str | None = Field(default=None, description="The start: a shipped name, or a file")
     protocol: str | None = Field(default=None, description="By default the potential's own")
-    stages: list[Stage] = Field(min_length=1)
+    stages: list[Stage] = Field(default=[], description="By default, `default_stages`")
+    description: Description = Description()

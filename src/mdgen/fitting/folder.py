@@ -1,7 +1,8 @@
 """A whole fit, and the folder in which it keeps its rounds."""
 
 import gzip
-from collections.abc import Iterator
+import shutil
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -9,15 +10,17 @@ import pandas as pd
 
 from mdgen.files import atomic_write
 from mdgen.fitting.config import Settings, Stage
-from mdgen.fitting.rounds import Round, State
+from mdgen.fitting.rounds import PlannedTrial, Round
+from mdgen.fitting.scoring import plan_scoring
+from mdgen.fitting.state import State
 from mdgen.fitting.trials import Trial
-from mdgen.forcefield.potential import Potential
+from mdgen.forcefield.potential import OXYGEN, Potential
 from mdgen.schema import StrictModel
 from mdgen.simulate.protocol import Protocol
 
 
 class FitDefinition(StrictModel):
-    """All that a fit's jobs need but its table of glasses."""
+    """All that a fit's jobs need but its tables of glasses."""
 
     start: Potential
     protocol: Protocol
@@ -29,6 +32,21 @@ class FitDefinition(StrictModel):
         """Rounds are counted from 1, through all stages."""
         stages = [stage for stage in self.stages for _ in range(stage.rounds)]
         return dict(enumerate(stages, start=1))
+
+    @property
+    def rounds(self) -> int:
+        return len(self.stage_of_round)
+
+    @property
+    def scored(self) -> list[int]:
+        """The rounds after which the held-out glasses are simulated. 0 is the start."""
+        return [0, self.rounds] if self.settings.score_start else [self.rounds]
+
+    @property
+    def free_oxides(self) -> list[str]:
+        """Those that some stage fits."""
+        named = dict.fromkeys(each for stage in self.stages for each in stage.free)
+        return [each for each in named if each != OXYGEN]
 
 
 class RoundRecord(StrictModel):
@@ -48,65 +66,126 @@ class RoundRecord(StrictModel):
     estimated_errors: dict[str, float]
 
 
+class ScoreRecord(StrictModel):
+    """The held-out glasses, simulated with the potential that some round ended with."""
+
+    trials: list[Trial]
+
+
 class FitFolder:
-    """``rounds/`` holds all that a fit has learned. ``work/`` is remade when it is needed."""
+    """``rounds/`` and ``scores/`` hold all that a fit has learned; ``work/`` can be made again.
+
+    A *task* is ``rounds`` or ``scores``. Score 0 is that of the start.
+    """
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.fingerprint_file = path / "fingerprint.txt"
         self.work = path / "work"
         self.definition_file = self.work / "definition.json"
-        self.glasses_file = self.work / "glasses.csv"
+        self.training_file = self.work / "training.csv"
+        self.held_out_file = self.work / "held-out.csv"
 
-    def round_file(self, number: int | str) -> Path:
-        return self.path / "rounds" / f"{number:0>3}.json.gz"
+    def record_file(self, task: str, number: int | str) -> Path:
+        return self.path / task / f"{number:0>3}.json.gz"
 
-    def trial_file(self, number: int, index: int) -> Path:
-        return self.work / f"{number:03}" / f"trial-{index}.json"
+    def task_folder(self, task: str, number: int | str) -> Path:
+        """Holds each trial of a task that is not finished."""
+        return self.work / task / f"{number:0>3}"
 
     @cached_property
     def definition(self) -> FitDefinition:
         return FitDefinition.model_validate_json(self.definition_file.read_bytes())
 
+    def rounds_done(self) -> int:
+        done = 0
+        while self.record_file("rounds", done + 1).exists():
+            done += 1
+        return done
+
+    def is_finished(self) -> bool:
+        return all(self.record_file("scores", number).exists() for number in self.definition.scored)
+
+    def progress(self) -> tuple[int, int]:
+        """How many quenches are done, and how many the whole fit has."""
+        held_out = len(self.held_out_file.read_text().splitlines()) - 1
+        planned = {("scores", number): held_out for number in self.definition.scored}
+        for number, stage in self.definition.stage_of_round.items():
+            planned["rounds", number] = stage.glasses
+        done = 0
+        for task, count in planned.items():
+            stored = self.task_folder(*task).glob("trial-*.json")
+            done += count if self.record_file(*task).exists() else len(list(stored))
+        return done, sum(planned.values())
+
     def record(self, number: int) -> RoundRecord:
         """A round that is finished."""
-        text = gzip.decompress(self.round_file(number).read_bytes())
-        return RoundRecord.model_validate_json(text)
+        return RoundRecord.model_validate_json(self._read("rounds", number))
 
-    def state_after(self, number: int) -> State:
-        """For 0, the start."""
-        if number == 0:
-            return State(start=self.definition.start, parameters={})
-        return self.record(number).state
-
-    def round(self, number: int) -> Round:
-        """A round whose predecessor is finished."""
-        stage = self.definition.stage_of_round[number]
-        return Round(number, self.state_after(number - 1), stage, self.definition.settings)
-
-    def simulate(self, number: int, batch: int, batches: int) -> None:
-        """Run this batch's share of a round's trials, except those that are stored already."""
-        glasses = pd.read_csv(self.glasses_file)
-        planned = self.round(number).plan(glasses, self.definition.protocol)
-        for index in range(batch, len(planned), batches):
-            path = self.trial_file(number, index)
-            if not path.exists():
-                trial = planned[index].run()
-                with atomic_write(path) as scratch:
-                    scratch.write_text(trial.model_dump_json())
-
-    def finish_round(self, number: int) -> None:
-        """Take the step of a round whose trials are all stored."""
-        this_round = self.round(number)
-        files = [self.trial_file(number, index) for index in range(this_round.stage.glasses)]
-        trials = [Trial.model_validate_json(path.read_bytes()) for path in files]
-        state, errors = this_round.finish(list(self.trials_up_to(number - 1)), trials)
-        record = RoundRecord(
-            stage=this_round.stage, trials=trials, state=state, estimated_errors=errors
-        )
-        with atomic_write(self.round_file(number)) as scratch:
-            text = record.model_dump_json(exclude_defaults=True)
-            scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
+    def score(self, number: int) -> ScoreRecord:
+        """A score that is finished."""
+        return ScoreRecord.model_validate_json(self._read("scores", number))
 
     def trials_up_to(self, number: int) -> Iterator[Trial]:
         for each in range(1, number + 1):
             yield from self.record(each).trials
+
+    def state_after(self, number: int) -> State:
+        """For 0, the start."""
+        if number == 0:
+            return State(start=self.definition.start)
+        return self.record(number).state
+
+    def simulate(self, task: str, number: int, batch: int, batches: int) -> None:
+        """Run this batch's share of a task's trials, except those that are stored already."""
+        for index, planned in list(enumerate(self._plan(task, number)))[batch::batches]:
+            path = self._trial_file(task, number, index)
+            if not path.exists():
+                trial = planned.run()
+                with atomic_write(path) as scratch:
+                    scratch.write_text(trial.model_dump_json())
+
+    def finish(self, task: str, number: int) -> None:
+        """Gather the trials of a task into its record. A round also takes its step."""
+        count = len(self._plan(task, number))
+        files = [self._trial_file(task, number, index) for index in range(count)]
+        trials = [Trial.model_validate_json(path.read_bytes()) for path in files]
+        record = self._stepped(number, trials) if task == "rounds" else ScoreRecord(trials=trials)
+        with atomic_write(self.record_file(task, number)) as scratch:
+            text = record.model_dump_json(exclude_defaults=True)
+            scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
+
+    def clear_finished_work(self) -> None:
+        """Remove the trials that records now hold, and the marks of earlier batches."""
+        for folder in list(self.work.glob("*/[0-9]*")):
+            if self.record_file(folder.parent.name, folder.name).exists():
+                shutil.rmtree(folder)
+        for marker in list(self.work.glob("*/*/*.done")):
+            marker.unlink()
+
+    def _read(self, task: str, number: int) -> bytes:
+        return gzip.decompress(self.record_file(task, number).read_bytes())
+
+    def _trial_file(self, task: str, number: int, index: int) -> Path:
+        return self.task_folder(task, number) / f"trial-{index}.json"
+
+    def _round(self, number: int) -> Round:
+        stage = self.definition.stage_of_round[number]
+        return Round(number, self.state_after(number - 1), stage, self.definition.settings)
+
+    def _plan(self, task: str, number: int) -> list[PlannedTrial]:
+        protocol = self.definition.protocol
+        if task == "rounds":
+            return self._round(number).plan(pd.read_csv(self.training_file), protocol)
+        state = self.state_after(number)
+        if number == 0:  # before the fit, a new ion is its first guess
+            state = state.with_oxides(self.definition.free_oxides)
+        glasses, atoms = pd.read_csv(self.held_out_file), self.definition.settings.score_atoms
+        return plan_scoring(glasses, state.potential, protocol, atoms=atoms)
+
+    def _stepped(self, number: int, trials: Sequence[Trial]) -> RoundRecord:
+        this_round = self._round(number)
+        state, errors = this_round.finish(list(self.trials_up_to(number - 1)), trials)
+        return RoundRecord(
+            stage=this_round.stage, trials=list(trials), state=state, estimated_errors=errors
+        )

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +10,7 @@ import pandas as pd
 from mdgen.errors import SimulationError
 from mdgen.fitting import selection
 from mdgen.fitting.config import Settings, Stage
-from mdgen.fitting.ions import species_name, with_ion
+from mdgen.fitting.ions import species_name
 from mdgen.fitting.observing import observe
 from mdgen.fitting.parameters import (
     apply_parameters,
@@ -19,37 +18,15 @@ from mdgen.fitting.parameters import (
     knob_of,
     settings_in_glass,
 )
+from mdgen.fitting.state import State
 from mdgen.fitting.step import SMALLEST_EXPOSURE, take_step
 from mdgen.fitting.surrogate import exposure
 from mdgen.fitting.trials import Trial
-from mdgen.forcefield.potential import OXYGEN, Potential
+from mdgen.forcefield.potential import OXYGEN
 from mdgen.runs.recipe import Recipe
-from mdgen.schema import StrictModel
 from mdgen.simulate.protocol import Protocol
 
-_REACH_PER_JITTER = 4
-
-
-class State(StrictModel):
-    """Where a fit stands: the potential that it started from, added ions too, and its changes."""
-
-    start: Potential
-    parameters: dict[str, float]
-
-    @cached_property
-    def potential(self) -> Potential:
-        return apply_parameters(self.start, self.parameters)
-
-    def with_oxides(self, oxides: Sequence[str]) -> State:
-        """With a guess for each new oxide, modelled on the ions as they are fitted so far."""
-        guessed, models = self.potential, list(self.start.species_of_oxide)
-        for oxide in oxides:
-            if oxide not in guessed.species_of_oxide:
-                guessed = with_ion(guessed, oxide, models)
-        start = self.start.changed(
-            species=guessed.species | self.start.species, pairs=guessed.pairs | self.start.pairs
-        )
-        return State(start=start, parameters=self.parameters)
+_REACH_PER_JITTER = 5
 
 
 class PlannedTrial(NamedTuple):
@@ -86,23 +63,13 @@ class Round:
         random = np.random.default_rng([self.settings.seed, self.number])
         known = list(self.state.start.species_of_oxide)
         glasses = selection.made_of(glasses, known)
-        chosen = [selection.find_glass(glasses, each) for each in self.settings.always]
-        # Those have nothing to teach an ion that they lack.
-        chosen = chosen if OXYGEN in self.stage.free else []
+        # A stage that holds oxygen adds ions, and learns nothing from the glasses of every round.
+        always = self.settings.always if OXYGEN in self.stage.free else ()
+        chosen = [selection.find_glass(glasses, composition) for composition in always]
         count = self.stage.glasses - len(chosen)
         chosen.append(selection.draw_glasses(glasses, self.free_oxides or known, count, random))
-        oxides = selection.oxides_of(glasses)
-        planned = []
-        for row in pd.concat(chosen).to_dict("records"):
-            amounts = {oxide: row[oxide] for oxide in oxides if row[oxide]}
-            kept = {oxide: amount for oxide, amount in amounts.items() if oxide in known}
-            trial = Trial(
-                units=selection.box_units(kept, self.stage.atoms),
-                measured=selection.measured_values(amounts, row),
-                settings={},
-            )
-            planned.append(self._jittered(trial, protocol, random))
-        return planned
+        trials = selection.as_trials(pd.concat(chosen), known, self.stage.atoms)
+        return [self._jittered(trial, protocol, random) for trial in trials]
 
     def _jittered(
         self, trial: Trial, protocol: Protocol, random: np.random.Generator
@@ -116,6 +83,7 @@ class Round:
         for knob in sorted({knob_of(name) for name in self.free}):
             if share(knob) > 0:
                 width = self.stage.jitter / math.sqrt(max(share(knob), SMALLEST_EXPOSURE))
+                width /= self.state.sensitivities.get(knob, 1.0)
                 parameters[knob] = parameters.get(knob, 0) + width * random.standard_normal()
         settings = settings_in_glass(parameters, trial.variables)
         acting = {knob: round(value, 3) for knob, value in settings.items() if share(knob) > 0}
@@ -139,12 +107,10 @@ class Round:
                 max(failures, key=failures.count),
                 f"{len(failures)} of the {len(own)} glasses of round {self.number} failed",
             )
-        parameters, errors = take_step(
+        return take_step(
             [trial for trial in (*earlier, *own) if not trial.failure],
-            self.state.start,
-            self.state.parameters,
+            self.state,
             self.free,
             reach=_REACH_PER_JITTER * self.stage.jitter,
             coordination=self.settings.coordination,
         )
-        return State(start=self.state.start, parameters=parameters), errors

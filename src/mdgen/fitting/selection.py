@@ -8,6 +8,7 @@ import pandas as pd
 from mdgen.chemistry.composition import parse_composition
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError
+from mdgen.fitting.trials import Trial
 from mdgen.units import G_CM3_PER_AMU_A3
 
 #: The columns of a table of measurements, beside one for each oxide in mol% and ``publication``.
@@ -32,7 +33,7 @@ def distinct_glasses(measurements: pd.DataFrame) -> pd.DataFrame:
     """
     oxides = oxides_of(measurements)
     table = measurements.reindex(columns=[*oxides, *MEASURED, "publication"])
-    table["publication"] = table["publication"].fillna("")
+    table["publication"] = measurements.get("publication", "")
     table["poisson"] = table["poisson"].fillna(table["young_GPa"] / table["shear_GPa"] / 2 - 1)
     table["poisson"] = table["poisson"].where(table["poisson"].between(0.1, 0.4))
     table["worth"] = table.groupby("publication")["publication"].transform("size") ** -0.3
@@ -87,14 +88,26 @@ def find_glass(glasses: pd.DataFrame, composition: str) -> pd.DataFrame:
     return found.nlargest(1, "worth")
 
 
-def box_units(mol_percent: Mapping[str, float], atoms: int) -> dict[str, int]:
+def as_trials(glasses: pd.DataFrame, known: Collection[str], atoms: int) -> list[Trial]:
+    """Each row in a box of about this many atoms, without its traces of oxides not `known`."""
+    oxides, trials = oxides_of(glasses), []
+    for row in glasses.reindex(columns=[*oxides, *MEASURED]).to_dict("records"):
+        amounts = {oxide: row[oxide] for oxide in oxides if row[oxide]}
+        kept = {oxide: amount for oxide, amount in amounts.items() if oxide in known}
+        trials.append(Trial(units=_box_units(kept, atoms), measured=_measured_values(amounts, row)))
+    return trials
+
+
+def _box_units(mol_percent: Mapping[str, float], atoms: int) -> dict[str, int]:
     """The nearest whole formula units for about this many atoms. A trace may round to nothing."""
     atoms_in_100_units = sum(parse_oxide(oxide).atoms * x for oxide, x in mol_percent.items())
     units = {oxide: round(x * atoms / atoms_in_100_units) for oxide, x in mol_percent.items()}
     return {oxide: count for oxide, count in units.items() if count}
 
 
-def measured_values(mol_percent: Mapping[str, float], row: Mapping[str, float]) -> dict[str, float]:
+def _measured_values(
+    mol_percent: Mapping[str, float], row: Mapping[str, float]
+) -> dict[str, float]:
     """A row's measurements under the keys of `observe`, with densities as volumes per atom."""
     oxides = [(parse_oxide(oxide), amount) for oxide, amount in mol_percent.items()]
     mass_amu = sum(oxide.molar_mass_g_mol * amount for oxide, amount in oxides)

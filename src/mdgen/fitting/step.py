@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdgen.fitting.parameters import Parameters, expected_size, knob_of, variable_of
-from mdgen.fitting.surrogate import Glasses, estimate, tabulate
-from mdgen.fitting.targets import Miss, misses
+from mdgen.fitting.parameters import expected_size, knob_of, variable_of
+from mdgen.fitting.state import State
+from mdgen.fitting.surrogate import Estimate, estimate, measure_sensitivities, tabulate
+from mdgen.fitting.targets import misses
 from mdgen.fitting.trials import Trial
-from mdgen.forcefield.potential import Potential
 from mdgen.units import Floats
 
 #: The latest trials that a surrogate learns from, for a whole glass and for one ion's structure.
 _MOST_TRIALS, _MOST_TRIALS_OF_AN_ION = 4000, 800
 _ITERATIONS = 30
+#: A trial's error is about this many times the error that matters, so the prior counts for more.
+_CAUTION = 2.5
 #: Less of an ion than this gives it no wider jitter, and no longer a step.
 SMALLEST_EXPOSURE = 0.08
 
@@ -36,13 +38,12 @@ class _Linearised(NamedTuple):
 
 def take_step(
     trials: Sequence[Trial],
-    start: Potential,
-    parameters: Parameters,
+    state: State,
     free: Sequence[str],
     *,
     reach: float,
     coordination: Mapping[str, tuple[float, float]],
-) -> tuple[dict[str, float], dict[str, float]]:
+) -> tuple[State, dict[str, float]]:
     """Move the `free` parameters towards the least loss.
 
     Parameters
@@ -50,15 +51,15 @@ def take_step(
     trials
         All successful ones so far, oldest first.
     reach
-        The most that a knob may move in any glass, times the root of its exposure there.
+        The most that a usual knob may move in any glass, times the root of its exposure there.
 
     Returns
     -------
-    All parameters after the step, and each target's estimated RMS error before it, beyond what
-    is allowed and in units of the error that matters. Such estimates flatter: trust fresh runs.
+    The state after the step, and each target's estimated RMS error before it, beyond what is
+    allowed and in units of the error that matters. Such estimates flatter: trust fresh runs.
     """
-    parameters = dict.fromkeys(free, 0.0) | dict(parameters)
-    glasses = tabulate(trials, start, parameters)
+    start, parameters = state.start, dict.fromkeys(free, 0.0) | state.parameters
+    glasses = tabulate(trials, start, parameters, state.sensitivities)
     knob_index = np.array([glasses.knobs.index(knob_of(name)) for name in free])
     # (trials, free): how far a knob's setting moves in each glass for a unit of each parameter.
     variables = [variable_of(name) for name in free]
@@ -71,10 +72,19 @@ def take_step(
             by_target[miss.target].append((row, miss))
 
     random, parts, rms_errors = np.random.default_rng(len(trials)), [], {}
+    sensitivities = state.sensitivities
     for target, found in sorted(by_target.items()):
-        part = _linearise(target, found, glasses, start, knob_index, gearing, random)
+        ion = target.partition(":")[0] if ":" in target else None
+        latest = found[-(_MOST_TRIALS_OF_AN_ION if ion else _MOST_TRIALS) :]
+        rows = np.array([row for row, _ in latest])
+        errors, allowed, weights, relative_noise = np.array([miss[1:] for _, miss in latest]).T
+        fitted = estimate(glasses.rows(rows), errors, relative_noise, start, ion, random)
+        if target == "volume":
+            sensitivities = measure_sensitivities(glasses.rows(rows), fitted.slopes)
+        weights *= len(found) / len(latest)
+        part = _linearise(fitted, allowed, weights, knob_index, gearing[rows])
         excess = _beyond(part.errors, part.allowed)
-        rms_errors[target] = float(np.sqrt(np.average(excess**2, weights=part.weights)))
+        rms_errors[target] = float(np.sqrt(np.average(excess**2, weights=weights)))
         parts.append(part)
     *stacked, doubts = zip(*parts, strict=True)
     errors, allowed, weights, jacobian = map(np.concatenate, stacked)
@@ -82,30 +92,19 @@ def take_step(
 
     exposures = glasses.exposures[:, knob_index]
     leverage = gearing * np.sqrt(np.maximum(exposures, SMALLEST_EXPOSURE)) * (exposures > 0)
+    leverage *= [sensitivities.get(knob_of(name), 1.0) for name in free]
     values = np.array([parameters[name] for name in free])
-    widths = np.array([expected_size(name) for name in free])
+    widths = np.array([expected_size(name) for name in free]) / _CAUTION
     move = _minimise(loss, values, widths, leverage / reach, knob_index)
-    return parameters | dict(zip(free, (values + move).round(4).tolist(), strict=True)), rms_errors
+    parameters |= dict(zip(free, (values + move).round(4).tolist(), strict=True))
+    return State(start=start, parameters=parameters, sensitivities=sensitivities), rms_errors
 
 
 def _linearise(
-    target: str,
-    found: Sequence[tuple[int, Miss]],
-    glasses: Glasses,
-    start: Potential,
-    knob_index: np.ndarray,
-    gearing: Floats,
-    random: np.random.Generator,
+    fitted: Estimate, allowed: Floats, weights: Floats, knob_index: np.ndarray, gearing: Floats
 ) -> _Linearised:
-    ion = target.partition(":")[0] if ":" in target else None
-    latest = found[-(_MOST_TRIALS_OF_AN_ION if ion else _MOST_TRIALS) :]
-    rows = np.array([row for row, _ in latest])
-    errors, allowed, weights, relative_noise = np.array([miss[1:] for _, miss in latest]).T
-    weights *= len(found) / len(latest)
-    fitted = estimate(glasses.rows(rows), errors, relative_noise, start, ion, random)
-
     def by_parameter(slopes: Floats) -> Floats:
-        return slopes[:, knob_index] * gearing[rows]
+        return slopes[:, knob_index] * gearing
 
     # Well inside its allowed range a target does not count, so neither does doubt about it.
     counts = weights * (abs(fitted.errors) > allowed - 1)

@@ -11,19 +11,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.fitting.config import DEFAULT_ATOMS
 from mdgen.fitting.parameters import kind_of, knob_of, species_of, variable_of
 from mdgen.fitting.regression import regress
 from mdgen.fitting.trials import Trial
 from mdgen.forcefield.potential import OXYGEN, Potential
-from mdgen.forcefield.trends import NETWORK_OXIDES
+from mdgen.forcefield.trends import DERIVED_VARIABLES, NETWORK_OXIDES
 from mdgen.units import Floats
 
-#: The fit aims at the box that users get by default.
-DEFAULT_ATOMS = 2100
 #: At this squared distance from the present settings, a trial's variance counts double.
 _LINEAR_WITHIN = 25.0
 _VARIABLES = ("B2O3", "P2O5", "GeO2", "Al2O3", "modifiers")
-_DRAWS = 6
+_DRAWS = 20
+#: The change in volume, in %, for a unit of a usual knob that acts on the whole glass.
+_USUAL_SLOPE = 2.0
 
 
 def exposure(knob: str, cation_shares: Mapping[str, float], potential: Potential) -> float:
@@ -46,6 +47,8 @@ class Glasses(NamedTuple):
     #: (trials, oxides) and (trials, knobs).
     cation_shares: Floats
     exposures: Floats
+    #: (knobs,) as `measure_sensitivities` gives them.
+    sensitivities: Floats
     #: (trials, knobs) settings less the present ones.
     offsets: Floats
     variables: dict[str, Floats]
@@ -53,18 +56,25 @@ class Glasses(NamedTuple):
 
     def rows(self, chosen: np.ndarray) -> Glasses:
         """Those of some trials."""
-        variables = {name: values[chosen] for name, values in self.variables.items()}
-        arrays = (self.cation_shares[chosen], self.exposures[chosen], self.offsets[chosen])
-        return Glasses(self.oxides, self.knobs, *arrays, variables, self.atoms[chosen])
+        return self._replace(
+            cation_shares=self.cation_shares[chosen],
+            exposures=self.exposures[chosen],
+            offsets=self.offsets[chosen],
+            variables={name: values[chosen] for name, values in self.variables.items()},
+            atoms=self.atoms[chosen],
+        )
 
 
 def tabulate(
-    trials: Sequence[Trial], potential: Potential, parameters: Mapping[str, float]
+    trials: Sequence[Trial],
+    potential: Potential,
+    parameters: Mapping[str, float],
+    sensitivities: Mapping[str, float],
 ) -> Glasses:
     """The trials as arrays, seen from these parameters."""
     oxides = list(potential.species_of_oxide)
     knobs = sorted({knob_of(name) for name in parameters})
-    names = [*{*oxides, *_VARIABLES}, "dilution", "n4"]
+    names = {*oxides, *_VARIABLES, *DERIVED_VARIABLES}
     variables = {name: np.array([t.variables.get(name, 0.0) for t in trials]) for name in names}
     offsets = np.array([[trial.settings.get(knob, 0.0) for knob in knobs] for trial in trials])
     for name, value in parameters.items():
@@ -77,6 +87,7 @@ def tabulate(
         np.array(
             [[exposure(k, trial.cation_shares, potential) for k in knobs] for trial in trials]
         ),
+        np.array([sensitivities.get(knob, 1.0) for knob in knobs]),
         offsets,
         variables,
         np.array([trial.atoms for trial in trials], dtype=float),
@@ -127,7 +138,9 @@ def estimate(
     centre, centre_groups = _centre_terms(glasses, per_oxide=ion is None)
     terms = _slope_terms(glasses, potential, ion)
     moves = [(term.shape * glasses.offsets[:, term.knobs]).sum(axis=1) for term in terms]
-    squared_distances = (glasses.exposures * glasses.offsets**2).sum(axis=1)
+    squared_distances = (glasses.exposures * (glasses.sensitivities * glasses.offsets) ** 2).sum(
+        axis=1
+    )
     far = squared_distances / _LINEAR_WITHIN
     # Curvature and a small box both shift the mean error. Neither is there in the final glass.
     biases = [np.minimum(far, 2), (DEFAULT_ATOMS / glasses.atoms - 1) / 3]
@@ -144,6 +157,18 @@ def estimate(
     return Estimate(at_centre, slopes[0], slopes[1:], posterior.noise)
 
 
+def measure_sensitivities(glasses: Glasses, slopes: Floats) -> dict[str, float]:
+    """How many times as strongly as a usual knob each one acts on the volume, at least 1.
+
+    Boron's coordination, for one, tips over with a slight change. Such a knob is varied less,
+    moves less in a step, and makes old trials stale sooner.
+    """
+    squared_exposures = (glasses.exposures**2).sum(axis=0) + 1e-9
+    per_exposure = np.sqrt((slopes**2).sum(axis=0) / squared_exposures)
+    ratios = np.clip(per_exposure / _USUAL_SLOPE, 1, 6).round(2)
+    return dict(zip(glasses.knobs, ratios.tolist(), strict=True))
+
+
 def _centred_variables(glasses: Glasses) -> list[Floats]:
     """Each spans about 1, and is zero in a typical silicate."""
     centres = {"modifiers": 0.3}
@@ -154,10 +179,13 @@ def _centre_terms(glasses: Glasses, *, per_oxide: bool) -> tuple[Floats, list[st
     """A polynomial in the composition, as columns with the group of each."""
     variables, network = _centred_variables(glasses), glasses.variables
     constant, purity = np.ones(len(glasses.atoms)), 1 - network["dilution"]
-    shared: list[Floats] = [constant, *variables, purity, network["n4"]]
+    shared: list[Floats] = [constant, *variables, purity]
+    shared += [network["n4"], network["n4_divalent"]]
     products: list[Floats] = [a * b for i, a in enumerate(variables) for b in variables[i:]]
     products += [each * variables[-1] ** 2 for each in variables]
-    products += [variables[0] * network["n4"], variables[0] ** 3, variables[1] ** 3]
+    products += [variables[0] ** 3, variables[1] ** 3]
+    boron = np.sqrt(variables[0])  # most of its effect comes with the first 20 mol%
+    products += [boron, boron * network["n4"], boron * network["n4_divalent"]]
     shares = list(3 * glasses.cation_shares.T)
     columns: dict[str, list[Floats]] = {"shared": shared, "products": products, "oxides": shares}
     if per_oxide:
@@ -169,9 +197,10 @@ def _centre_terms(glasses: Glasses, *, per_oxide: bool) -> tuple[Floats, list[st
 def _slope_terms(glasses: Glasses, potential: Potential, ion: str | None) -> list[_SlopeTerm]:
     """A slope is what like knobs share, plus its own part; both may vary with the composition."""
     variables = [each[:, None] for each in _centred_variables(glasses) if each.any()]
+    impacts: Floats = glasses.exposures * glasses.sensitivities
     terms, of_modifiers = [], dict[str, list[int]]()
     for index, knob in enumerate(glasses.knobs):
-        shape, names = glasses.exposures[:, [index]], species_of(knob)
+        shape, names = impacts[:, [index]], species_of(knob)
         if not shape.any():
             continue
         oxide = potential.species[names[0]].oxide

@@ -60,6 +60,7 @@ def _property_misses(trial: Trial) -> Iterator[Miss]:
     simulated, measured = trial.simulated, trial.measured
     weight = 1.0 if _is_silica_rich(trial) else 0.4
     noise = 0.5 + 0.5 * _TYPICAL_ATOMS / trial.atoms  # half is the measurement's
+    noise *= 1 + 3 * trial.variables.get("B2O3", 0) + 2 * trial.variables.get("P2O5", 0)
 
     def log_ratio(name: str) -> float:
         return math.log(simulated[name] / measured[name])

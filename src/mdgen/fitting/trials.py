@@ -2,6 +2,8 @@
 
 from functools import cached_property
 
+from pydantic import Field
+
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.forcefield.trends import composition_variables
 from mdgen.schema import StrictModel
@@ -24,8 +26,8 @@ class Trial(StrictModel):
 
     units: dict[str, int]
     measured: dict[str, float]
-    settings: dict[str, float]
-    simulated: dict[str, float] = {}  # noqa: RUF012  (pydantic copies it)
+    settings: dict[str, float] = Field(default={})
+    simulated: dict[str, float] = Field(default={})
     failure: str | None = None
 
     @cached_property

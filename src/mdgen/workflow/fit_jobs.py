@@ -9,13 +9,16 @@ from mdgen.errors import InputError, SimulationError
 from mdgen.fitting.folder import FitFolder
 
 
-def main(job: str, *numbers: str) -> None:
+def main(job: str, task: str, number: str, batch: str = "0", batches: str = "1") -> None:
+    """`job` is ``simulate`` or ``finish``."""
     folder = FitFolder(Path())
-    jobs = {"simulate": folder.simulate, "step": folder.finish_round}
     try:
         with threadpool_limits(1):  # a job has one core, and BLAS sums in another order on more
-            jobs[job](*map(int, numbers))  # type: ignore[operator]
-    except (InputError, SimulationError) as error:
+            if job == "simulate":
+                folder.simulate(task, int(number), int(batch), int(batches))
+            else:
+                folder.finish(task, int(number))
+    except (InputError, SimulationError, OSError) as error:
         sys.exit(f"error: {error}")
 
 

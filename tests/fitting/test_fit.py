@@ -1,0 +1,102 @@
+"""``mdgen fit`` as users call it, with real quenches of tiny boxes."""
+
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import mdgen
+
+TABLE = """\
+SiO2 (mol%),PbO (mol%),density (g/cm3),E (GPa),furnace
+70,30,4.48,53,A
+65,35,4.85,,A
+60,40,5.22,49,B
+55,45,5.59,47,B
+50,50,5.93,45,B
+"""
+PROTOCOL = """\
+timestep_fs: 2
+stages:
+  - {ensemble: nvt, temperature_K: 4000, time_ps: 1}
+  - {ensemble: npt, to_K: 300, pressure_GPa: 0.5, to_GPa: 0, time_ps: 4}
+"""
+CONFIG = """\
+potential: shik
+protocol: brief.yaml
+score_atoms: 300
+stages: {free: Pb, rounds: 2, glasses: 6, atoms: 200, jitter: 0.8}
+"""
+
+
+@pytest.fixture
+def lab(tmp_path, monkeypatch):
+    folder = tmp_path / "my 'lab' {a} $HOME"
+    folder.mkdir()
+    for name, text in {"lead.csv": TABLE, "brief.yaml": PROTOCOL, "fit.yaml": CONFIG}.items():
+        (folder / name).write_text(text)
+    monkeypatch.chdir(folder)
+    return folder
+
+
+def command(*arguments):
+    program = Path(sys.executable).with_name("mdgen")
+    return subprocess.run([program, "fit", *arguments], capture_output=True, text=True)
+
+
+@pytest.mark.slow
+def test_a_fit_adds_an_ion_resumes_to_the_same_numbers_and_gives_a_usable_file(lab):
+    done = command("lead.csv", "--config", "fit.yaml", "-o", "lead.yaml", "--json")
+    assert done.returncode == 0, done.stderr
+    report = json.loads(done.stdout)
+    assert (report["free"], report["glasses"], report["quenches"]) == (["PbO"], 4, 12)
+    assert report["unused_columns"] == ["furnace"]
+    assert report["before"]["glasses"] == report["after"]["glasses"] == 1
+    assert report["before"]["rms_error_percent"] != report["after"]["rms_error_percent"]
+
+    glass = mdgen.quench("60SiO2-40PbO", potential="lead.yaml", atoms=200)
+    assert (glass["protocol"], glass["protocol_differs_from_fit"]) == ("brief", False)
+    assert glass["density_g_cm3"] == pytest.approx(5.22, rel=0.2)
+
+    first_round = (lab / "lead-fit/rounds/001.json.gz").stat().st_mtime_ns
+    (lab / "lead-fit/rounds/002.json.gz").unlink()
+    shutil.rmtree(lab / "lead-fit/.snakemake")
+    written = (lab / "lead.yaml").read_text()
+    again = mdgen.fit("lead.csv", "lead.yaml", config="fit.yaml", force=True)
+    assert again.report == report
+    assert (lab / "lead.yaml").read_text() == written
+    assert (lab / "lead-fit/rounds/001.json.gz").stat().st_mtime_ns == first_round
+
+    (lab / "lead.csv").write_text(TABLE.replace("5.22", "5.3"))
+    with pytest.raises(mdgen.InputError, match="holds a fit of other measurements"):
+        mdgen.fit("lead.csv", "lead.yaml", config="fit.yaml", force=True)
+
+
+@pytest.mark.parametrize(
+    ("table", "settings", "message"),
+    [
+        (TABLE, {"free": ["Zn"]}, "no glass has Zn; the table has"),
+        (TABLE, {"free": ["Si"], "potential": "shik"}, "SiO2: a fit needs 3 different glasses"),
+        (TABLE, {"free": ["Pb"], "config": "fit.yaml"}, "stages say what is free"),
+        (TABLE, {"directory": "."}, "neither empty nor a fit's folder"),
+        (TABLE, {"potential": "nobody"}, "neither a file nor one of"),
+        (TABLE.replace("4.48", "4480"), {}, "gives density_g_cm3 = 4480"),
+        (TABLE.replace("PbO", "B2O3"), {"potential": "teter"}, "boron cannot be fitted"),
+        ("\n".join(TABLE.splitlines()[:3]), {}, "PbO: a fit needs 3 different glasses"),
+    ],
+)
+def test_bad_input_is_refused_before_anything_is_written(lab, table, settings, message):
+    (lab / "lead.csv").write_text(table)
+    before = set(lab.iterdir())
+    with pytest.raises(mdgen.InputError, match=message):
+        mdgen.fit("lead.csv", "lead.yaml", **settings)
+    assert set(lab.iterdir()) == before
+
+
+def test_several_elements_can_follow_one_option(lab):
+    refused = command("lead.csv", "-o", "lead.yaml", "--free", "Pb", "Zn", "--cores", "1")
+    assert refused.returncode == 2
+    assert "--free: no glass has Zn" in refused.stderr
