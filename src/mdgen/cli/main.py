@@ -1,5 +1,7 @@
 """The ``mdgen`` command. Command modules import their heavy libraries when they run."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -69,6 +71,10 @@ app.add_typer(dataset.app, name="dataset")
 
 def main() -> None:
     """Run the command line. Bad input exits 2; a failed simulation or a full disk exits 1."""
+    # Importing makes many objects and no garbage. Searching them for some, as they appear and again
+    # at the exit, would take a sixth of the time of a prediction.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app(prog_name="mdgen")
     except (InputError, SimulationError, OSError) as error:

@@ -62,8 +62,11 @@ def quench(
             if progress.phase == "waiting":
                 print(f"waiting for the process that is using {out}", file=sys.stderr)
                 return
-            text = progress.phase + f", replica {replica + 1} of {replicas}" * (replicas > 1)
-            text += f", attempt {progress.attempt + 1}" * (progress.attempt > 0)
+            text: str = progress.phase
+            if replicas > 1:
+                text += f", replica {replica + 1} of {replicas}"
+            if progress.attempt > 0:
+                text += f", attempt {progress.attempt + 1}"
             update(replica * progress.steps + progress.steps_done, replicas * progress.steps, text)
 
         result = run_quench(
