@@ -6,7 +6,7 @@ INSTALL := $(UV) pip install --python $(BIN)/python --constraint envs/requiremen
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 EXECUTORS := $(addprefix snakemake-executor-plugin-,slurm slurm-jobstep cluster-generic)
 
-.PHONY: setup run test test-quick test-torch lint format retrain pins
+.PHONY: setup run test test-quick test-torch docs lint format retrain pins
 
 setup: .venv/.installed
 
@@ -23,6 +23,10 @@ test-quick: .venv/.dev-installed
 # Tests that need PyTorch are in files named torch_test_*.py, which pytest otherwise passes over.
 test-torch: .venv/.torch-installed
 	$(BIN)/pytest --override-ini 'python_files=torch_test_*.py' $(ARGS)
+
+# Any warning fails the build, a broken link or anchor among them.
+docs: .venv/.docs-installed
+	$(BIN)/sphinx-build --fail-on-warning --fresh-env --quiet --conf-dir docs . site
 
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
@@ -70,6 +74,10 @@ pins: | $(UV)
 .venv/.dev-installed: .venv/.installed
 	$(INSTALL) --quiet --editable '.[dev]'
 	$(INSTALL) --quiet --no-deps --target .venv/executors $(EXECUTORS)
+	touch $@
+
+.venv/.docs-installed: .venv/.installed
+	$(INSTALL) --quiet --editable '.[docs]'
 	touch $@
 
 .venv/.torch-installed: .venv/.dev-installed

@@ -1,6 +1,6 @@
 # The default campaign: learn Na2O-CaO-Al2O3-SiO2 from its binaries and ternaries, and predict
 # glasses with all four oxides. It is sized for minutes on two cores. For results to publish, use
-# `protocol: standard` and about 2,100 atoms. docs/campaigns.md describes every key.
+# `protocol: standard` and about 2,100 atoms. docs/reference/campaigns.md describes every key.
 seed: 1
 atoms: 1700  # a larger box cuts the scatter more than slower cooling does
 potential: teter

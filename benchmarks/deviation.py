@@ -1,6 +1,6 @@
 """What moves MD's glasses away from measured ones: ``python benchmarks/deviation.py``.
 
-Changes one setting of the potential at a time, and writes the table of docs/reference.md.
+Changes one setting of the potential at a time, for a table of docs/methods/reference-data.md.
 """
 
 from pathlib import Path
@@ -12,7 +12,7 @@ from mdgen.experiments.sciglass import distances_mol_percent, load_sciglass
 from mdgen.forcefield.potential import Potential
 from mdgen.report.markdown import markdown_table, rewrite_blocks
 
-PAGE = Path(__file__).parents[1] / "docs/reference.md"
+PAGE = Path(__file__).parents[1] / "docs/methods/reference-data.md"
 GLASSES = ("SiO2", "75SiO2-25Na2O", "70SiO2-15Al2O3-15La2O3")
 OLDER_OXYGEN_A_EV = 1844.7458
 

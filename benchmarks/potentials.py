@@ -1,4 +1,6 @@
-"""The tables of docs/potentials.md: python benchmarks/potentials.py [glasses|speed|melts|drift]
+"""The tables of docs/methods/potentials.md.
+
+Run with ``python benchmarks/potentials.py [glasses|speed|melts|drift]``.
 
 Each part prints its table and writes it into the page. Times are CPU times of one core.
 """
@@ -20,7 +22,7 @@ from mdgen.report.markdown import markdown_table, rewrite_blocks
 from mdgen.simulate.packing import guessed_volume_A3
 from mdgen.simulate.quench import advance
 
-PAGE = Path(__file__).parents[1] / "docs/potentials.md"
+PAGE = Path(__file__).parents[1] / "docs/methods/potentials.md"
 SODA_LIME = "75SiO2-15Na2O-10CaO"
 PROPERTIES = {"density_g_cm3": 3, "bulk_GPa": 1, "shear_GPa": 1, "young_GPa": 1}  # and decimals
 #: The likeliest to boil, and those with the lightest ions or the stiffest bonds.

@@ -17,7 +17,7 @@ import numpy as np
 from mdgen.report.markdown import markdown_table, rewrite_blocks
 from mdgen.spreadsheets.writing import write_table
 
-DOCS = Path(__file__).parents[1] / "docs"
+DOCS = Path(__file__).parents[1] / "docs/reference"
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3", "MgO", "K2O"]
 PAPER = "screen Na2O CaO Al2O3 Y2O3"
 COMMANDS = {

@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md, and rewrites the page's outputs and its figure.
+"""Runs the commands of docs/guide/tutorial.md, and rewrites the page's outputs and its figure.
 
 Run with ``python benchmarks/tutorial.py``, in about a minute, whenever a shipped model changes.
 """
@@ -14,7 +14,7 @@ from pathlib import Path
 from mdgen.report.markdown import rewrite_blocks
 
 ROOT = Path(__file__).parents[1]
-PAGE = ROOT / "docs/tutorial.md"
+PAGE = ROOT / "docs/guide/tutorial.md"
 STEP = re.compile(r"```(sh|python)\n([^`]*)```\n\n<!-- begin (\w+) -->")
 
 

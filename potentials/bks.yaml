@@ -1,4 +1,4 @@
-# U = k q_i q_j / r + A exp(-r / rho) - C / r^6, in eV, Å and e. See docs/potentials.md.
+# U = k q_i q_j / r + A exp(-r / rho) - C / r^6, in eV, Å and e. See docs/methods/potentials.md.
 name: bks
 revision: 1
 citation: van Beest, Kramer and van Santen, Phys Rev Lett 64, 1955 (1990)

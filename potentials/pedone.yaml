@@ -1,5 +1,5 @@
 # U = k q_i q_j / r + D ((1 - exp(-a (r - r0)))^2 - 1) + C / r^12, in eV, Å and e.
-# See docs/potentials.md.
+# See docs/methods/potentials.md.
 name: pedone
 revision: 1
 citation: >-

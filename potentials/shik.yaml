@@ -1,5 +1,5 @@
 # U = k q_i q_j (1 / r - 1 / rc + (r - rc) / rc^2) + A exp(-B r) - C / r^6 + D / r^24,
-# in eV, Å and e. See docs/potentials.md.
+# in eV, Å and e. See docs/methods/potentials.md.
 name: shik
 revision: 1
 citation: >-

@@ -1,4 +1,4 @@
-# U = k q_i q_j / r + A exp(-r / rho) - C / r^6, in eV, Å and e. See docs/potentials.md.
+# U = k q_i q_j / r + A exp(-r / rho) - C / r^6, in eV, Å and e. See docs/methods/potentials.md.
 name: teter
 revision: 1
 citation: >-

@@ -181,7 +181,7 @@ def test_bad_config_is_refused_by_name(load, text, message):
 
 
 def test_every_key_is_described_and_in_the_manual():
-    manual = set(re.findall(r"`(\w+)`", (BUNDLED / "docs/campaigns.md").read_text()))
+    manual = set(re.findall(r"`(\w+)`", (BUNDLED / "docs/reference/campaigns.md").read_text()))
     sections = [schema.Config, schema.ValidationSet, schema.Grid, schema.RandomSet]
     sections += [schema.TableFile, schema.Sweep]
     sections += [

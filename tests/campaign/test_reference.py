@@ -1,4 +1,4 @@
-"""The shipped reference campaigns hold what docs/reference.md says that they hold."""
+"""The shipped reference campaigns hold what docs/methods/reference-data.md says that they hold."""
 
 from collections import Counter
 from functools import cache

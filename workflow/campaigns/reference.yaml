@@ -1,5 +1,6 @@
 # The reference dataset: the study of Hu et al., npj Comput Mater 6, 25 (2020), with MgO, BaO and
-# TiO2 added. docs/reference.md describes it. Any edit here detaches it from datasets/reference/.
+# TiO2 added. docs/methods/reference-data.md describes it.
+# Any change of a setting here detaches it from datasets/reference/.
 seed: 2020
 atoms: 2100
 potential: teter

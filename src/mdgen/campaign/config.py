@@ -1,4 +1,4 @@
-"""The schema of a campaign's config file. docs/campaigns.md is its reference."""
+"""The schema of a campaign's config file. docs/reference/campaigns.md is its reference."""
 
 import math
 from collections.abc import Mapping

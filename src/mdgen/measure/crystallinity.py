@@ -21,7 +21,7 @@ from mdgen.forcefield.potential import OXYGEN
 from mdgen.simulate.box import Box
 from mdgen.units import Floats, Integers
 
-#: A higher `bragg_peak` is a crystal's. docs/methods.md gives the margin on both sides.
+#: A higher `bragg_peak` is a crystal's. docs/methods/simulation.md gives the margin on both sides.
 HIGHEST_PEAK_OF_A_GLASS = 30.0
 _ATOMS_PER_BLOCK = 300
 #: The strongest reflections of oxide crystals lie in this range, which is cut into shells.
