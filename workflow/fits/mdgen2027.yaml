@@ -29,3 +29,17 @@ stages:
     trends: true
   - {free: *common, rounds: 3, glasses: 60, atoms: 700, jitter: 0.4, trends: true}
   - {free: *common, rounds: 5, glasses: 60, atoms: 700, jitter: 0.25, trends: true}
+
+  # Further oxides, with the common ones held.
+  - free: &frequent [Sr, Ba, Zn, Pb, Ti, Zr, Ge, La, Y, Cs]
+    rounds: 3
+    glasses: 60
+    atoms: 700
+    jitter: 0.9
+  - {free: *frequent, rounds: 5, glasses: 60, atoms: 700, jitter: 0.5, trends: true}
+  - free: &rare [Mn, Fe, Sn, Nb, Bi, Ce, Nd, Eu, Gd, Er]
+    rounds: 3
+    glasses: 60
+    atoms: 700
+    jitter: 0.9
+  - {free: *rare, rounds: 5, glasses: 60, atoms: 700, jitter: 0.5, trends: true}
