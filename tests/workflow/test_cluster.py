@@ -128,7 +128,7 @@ def accounting_down():
     ("polling", "arguments", "words"),
     [
         ("sacct", ["--default-resources=slurm_account=nobody"], "account nobody"),
-        ("sacct", ["--default-resources=slurm_partition=none"], "Invalid partition name"),
+        ("squeue", ["--default-resources=slurm_partition=none"], "Invalid partition name"),
         ("qstat", ["--cluster-generic-submit-cmd=qsub -A nobody"], "Invalid account"),
     ],
 )
@@ -139,6 +139,12 @@ def test_a_refused_submission_stops_at_once_with_slurms_message(study, polling, 
     assert words in message
     (log,) = study.folder.glob(".snakemake/log/*")
     assert "Trying to restart" not in log.read_text()
+
+
+def test_snakemake_started_by_hand_stops_at_a_refusal_too(study):
+    arguments = ["--profile=profiles/slurm", "--default-resources=slurm_partition=none"]
+    _, stderr = study.call("snakemake", *arguments, status=1)
+    assert "the cluster refused a job" in stderr and "Trying to restart" not in stderr
 
 
 def test_a_job_that_can_never_start_is_not_waited_for(study):

@@ -202,8 +202,9 @@ def salvage():
 
 
 def show_summary():
-    """`mdgen run` prints the summary itself."""
+    """Sum up the campaign, unless `mdgen run` will, or the targets were a user's own rules."""
     from mdgen.cli.campaign import print_summary
 
-    if STARTED_BY_HAND:
+    needed_the_dataset = any(job.rule.name == "collect" for job in workflow.dag.jobs)
+    if STARTED_BY_HAND and needed_the_dataset:
         print_summary(summarize(CampaignState(ORDER.campaign, RESULTS)))

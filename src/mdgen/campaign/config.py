@@ -39,6 +39,7 @@ class Grid(_Region):
     @field_validator("systems", mode="before")
     @classmethod
     def _join_lists(cls, systems: list[Any]) -> list[Any]:
+        """A system may also be written as a list, like ``[Na2O, SiO2]``."""
         return ["-".join(map(str, each)) if isinstance(each, list) else each for each in systems]
 
 
@@ -113,6 +114,7 @@ class Sweep(Section):
 
     @property
     def combinations(self) -> int:
+        """How many variants the sweep gives. A setting without values keeps the campaign's own."""
         axes = self.potential, self.cooling_rate_K_per_ps, self.atoms
         return math.prod(len(values) or 1 for values in axes)
 

@@ -23,16 +23,19 @@ if TYPE_CHECKING:
 
 
 class Campaign(StrictModel):
-    """Self-contained, so that editing a file cannot reach jobs that are under way.
+    """All that a campaign's jobs need to know.
+
+    It holds the content of the files that the config names, so that editing one of them cannot
+    reach jobs that are under way.
 
     Attributes
     ----------
     variants
-        By label: ``base``, the campaign's own setting, and those of its sweeps.
+        The settings by their labels. ``base`` is the campaign's own, and the others are sweeps.
     glasses
-        One for each run.
+        One entry for each run, so a glass with three replicas stands here three times.
     ignored
-        Each row of a table that lost traces to ``ignore_below_percent``, and which.
+        One line for each row of a table that lost traces to ``ignore_below_percent``.
     """
 
     config: Config
@@ -43,12 +46,12 @@ class Campaign(StrictModel):
 
     @property
     def potential(self) -> Potential:
-        """The campaign's own, whatever it sweeps."""
+        """The campaign's own potential, as opposed to those of its sweeps."""
         return self.variants[BASE].potential
 
     @property
     def protocol(self) -> Protocol:
-        """The campaign's own, whatever it sweeps."""
+        """The campaign's own protocol, as opposed to those of its sweeps."""
         return self.variants[BASE].protocol
 
     def recipe(self, glass: PlannedGlass) -> Recipe:
@@ -81,7 +84,8 @@ def load_campaign(
         Names the file and the field of anything that would stop a job later.
     """
     path = user_path(config_file)
-    config, folder = read_config(path, overrides), path.parent
+    config = read_config(path, overrides)
+    folder = path.parent
 
     def file_or_name(name: str) -> Path | str:
         file = folder / user_path(name)
@@ -111,13 +115,18 @@ def load_campaign(
             variants=variants,
             datasets=tuple(file for name in config.datasets for file in _matches(folder, name)),
             glasses=tuple(glasses),
-            ignored=tuple(
-                f"{table.where(row)}: {traces}"
-                for table in tables["train"] + tables["validation"]
-                for row, traces in enumerate(table.ignored)
-                if traces
-            ),
+            ignored=_ignored_traces(tables["train"] + tables["validation"]),
         )
+
+
+def _ignored_traces(tables: list[CompositionTable]) -> tuple[str, ...]:
+    """For each row that lost traces, where it is and which they were."""
+    lines = []
+    for table in tables:
+        for row, traces in enumerate(table.ignored):
+            if traces:
+                lines.append(f"{table.where(row)}: {traces}")
+    return tuple(lines)
 
 
 def _read_tables(
@@ -151,7 +160,8 @@ def _as_config_key(name: str, value: object) -> str:
 def _matches(folder: Path, name: str) -> list[Path]:
     """The file of that name, or else those that it matches as a shell's pattern."""
     path = folder / user_path(name)
-    if path.exists() or not set(name) & set("*?["):
+    is_pattern = any(character in name for character in "*?[")
+    if path.exists() or not is_pattern:
         return [path.resolve()]
     found = glob.glob(str(user_path(name)), root_dir=folder)  # noqa: PTH207  (it may be absolute)
     if not found:

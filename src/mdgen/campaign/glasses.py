@@ -53,7 +53,7 @@ def build_boxes(config: Config, potential: Potential, tables: Tables) -> Distinc
         with naming(f"validation.random.{index}"):
             host = parse_oxide(draw.host).formula
             pool = [parse_oxide(oxide).formula for oxide in draw.additives] or trained_oxides
-            potential.species_counts(dict.fromkeys(pool, 1))
+            potential.species_counts(dict.fromkeys(pool, 1))  # refuses an oxide that it lacks
             for glass in random_glasses(
                 [oxide for oxide in pool if oxide != host],
                 oxides=draw.oxides,
@@ -77,12 +77,15 @@ class DistinctCompositions:
     """The distinct compositions so far, each with its split and its box."""
 
     def __init__(self, atoms: int, potential: Potential) -> None:
-        self.atoms, self.potential = atoms, potential
+        self.atoms = atoms
+        self.potential = potential
         self.splits: dict[Composition, str] = {}
         self.units: dict[Composition, dict[str, int]] = {}
+        # For each composition as built from whole formula units, the one that was asked for.
         self._nominal_of_built: dict[Composition, Composition] = {}
 
     def add_set(self, section: GlassSet, split: str, tables: Sequence[CompositionTable]) -> None:
+        """Add the grids, single glasses and tables of the config's `train` or `validation`."""
         for index, spec in enumerate(section.grids):
             with naming(f"{split}.grids.{index}"):
                 # A validation grid shares its edges with the training set, which keeps them.
@@ -108,11 +111,12 @@ class DistinctCompositions:
             raise
 
     def add(self, glass: Composition, split: str) -> None:
+        """Add one glass, unless it is there already. One that cannot be built is refused."""
         if glass in self.splits:
             if self.splits[glass] != split:
                 raise InputError(f"{glass} is a training glass too")
             return
-        self.potential.species_counts(glass)
+        self.potential.species_counts(glass)  # refuses an oxide that the potential lacks
         units = formula_units(glass, self.atoms)
         twin = self._nominal_of_built.setdefault(Composition(units), glass)
         if twin is not glass:
@@ -120,10 +124,11 @@ class DistinctCompositions:
                 f"a box of {self.atoms} atoms is too small to tell {glass} from {twin}: "
                 f"drop one, or raise atoms"
             )
-        self.splits[glass], self.units[glass] = split, units
+        self.splits[glass] = split
+        self.units[glass] = units
 
     def runs(self, replicas: Mapping[Composition, int], variant: str) -> list[PlannedGlass]:
-        """So many runs of each of these glasses."""
+        """The runs of some glasses, given the number of replicas of each."""
         return [
             PlannedGlass(glass.label, self.units[glass], self.splits[glass], replica, variant)
             for glass, count in replicas.items()
@@ -149,7 +154,8 @@ def _systems(spec: Grid) -> list[tuple[str, list[str]]]:
 
 def _oxides(system: str) -> list[str]:
     oxides = [parse_oxide(name).formula for name in re.split(r"[-–—\s,]+", system.strip())]
-    if twice := [oxide for oxide in oxides if oxides.count(oxide) > 1]:
+    twice = [oxide for oxide in oxides if oxides.count(oxide) > 1]
+    if twice:
         raise InputError(f"the system '{system}' names {twice[0]} twice; {_SYSTEMS_FORM}")
     if "," in system:
         raise InputError(f"'{system}' could be one system or several; {_SYSTEMS_FORM}")
@@ -157,12 +163,14 @@ def _oxides(system: str) -> list[str]:
 
 
 def _points(spec: Grid) -> Iterator[Composition]:
+    """The glasses of a grid. The edges of a system are the grids of fewer of its additives."""
     step, min_host = spec.step_mol_percent, spec.min_host_mol_percent
     for host, additives in _systems(spec):
         inside = grid(additives, host=host, step=step, min_host=min_host)
-        for size in range(len(additives) if spec.edges else 0):
-            for edge in combinations(additives, size):
-                yield from grid(edge, host=host, step=step, min_host=min_host)
+        if spec.edges:
+            for size in range(len(additives)):
+                for edge in combinations(additives, size):
+                    yield from grid(edge, host=host, step=step, min_host=min_host)
         yield from inside
 
 
@@ -189,11 +197,14 @@ def check_runs(runs: int) -> None:
 
 
 def _size(spec: Grid, additives: int) -> int:
-    return sum(
-        math.comb(additives, size)
-        * grid_size(size, step=spec.step_mol_percent, min_host=spec.min_host_mol_percent)
-        for size in range(0 if spec.edges else additives, additives + 1)
-    )
+    """The number of glasses in one system of a grid, which has so many additives."""
+    fewest_present = 0 if spec.edges else additives
+    glasses = 0
+    for present in range(fewest_present, additives + 1):
+        choices = math.comb(additives, present)
+        each = grid_size(present, step=spec.step_mol_percent, min_host=spec.min_host_mol_percent)
+        glasses += choices * each
+    return glasses
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mdgen.errors import InputError, SimulationError
+from mdgen.files import check_writable
 from mdgen.simulate.dynamics import Outcome, Task, run_segment
 from mdgen.simulate.engine import Engine
 from mdgen.simulate.lammps_session import RANK_VARIABLES, Session
@@ -40,6 +41,7 @@ def run_segment_on_ranks(task: Task) -> Outcome:
             text=True,
         )
         if not Path(folder, "outcome").exists():
+            check_writable(Path(folder))
             raise RuntimeError(f"the MPI ranks failed:\n{ranks.stdout}{ranks.stderr}")
         outcome = pickle.loads(Path(folder, "outcome").read_bytes())
     if isinstance(outcome, SimulationError):

@@ -115,16 +115,24 @@ class _Supervised(RemoteExecutor):
         self.shutdown()
 
     def shutdown(self) -> None:
-        """Let a submission under way finish, and then cancel every job that is left."""
+        """Stop polling, and cancel every job that is left."""
         messages.cancelling.set()
         try:
-            super().shutdown()
-            left = list(self.unfinished.values())
-            self.unfinished.clear()
-            if left and not self.workflow.remote_execution_settings.immediate_submit:
-                self.cancel_jobs(left)
+            self._cancel_unfinished()
+            super().shutdown()  # this waits for a poll or a submission that is under way
+            self._cancel_unfinished()
         finally:
             messages.cancelling.clear()
+
+    def _cancel_unfinished(self) -> None:
+        if self.workflow.remote_execution_settings.immediate_submit:
+            return  # the jobs are meant to outlive Snakemake
+        # Only these ids are removed, because another thread may be adding a job just now.
+        left = self.unfinished.copy()
+        for job_id in left:
+            self.unfinished.pop(job_id, None)
+        if left:
+            self.cancel_jobs(list(left.values()))
 
 
 class _Generic(_Supervised):
