@@ -6,7 +6,7 @@ INSTALL := $(UV) pip install --python $(BIN)/python --constraint envs/requiremen
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile
 EXECUTORS := $(addprefix snakemake-executor-plugin-,slurm slurm-jobstep cluster-generic)
 
-.PHONY: setup run test test-quick test-torch docs lint format retrain pins
+.PHONY: setup run test test-quick test-torch test-guide docs lint format retrain pins
 
 setup: .venv/.installed
 
@@ -28,6 +28,9 @@ test-torch: .venv/.torch-installed
 docs: .venv/.docs-installed
 	$(BIN)/sphinx-build --fail-on-warning --fresh-env --quiet --conf-dir docs . site
 
+test-guide: setup
+	$(BIN)/python scripts/guide_examples.py $(ARGS)
+
 lint: .venv/.dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -48,7 +51,7 @@ retrain: .venv/.dev-installed
 	$(BIN)/snakemake --snakefile studies/hu2020/Snakefile --cores all
 	$(BIN)/snakemake --snakefile studies/speciation/Snakefile --cores all
 	$(BIN)/snakemake --snakefile studies/calibrated/Snakefile --cores all
-	$(BIN)/python benchmarks/tutorial.py
+	$(BIN)/python scripts/guide_examples.py --write
 	$(BIN)/python -m studies.hu2020.error_budget
 
 # Moves every pin to the newest release that pyproject.toml allows, for every platform.

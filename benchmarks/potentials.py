@@ -1,8 +1,8 @@
-"""The tables of docs/methods/potentials.md.
+"""The tables of docs/methods/potentials.md, and one of performance.md beside it.
 
 Run with ``python benchmarks/potentials.py [glasses|speed|melts|drift]``.
 
-Each part prints its table and writes it into the page. Times are CPU times of one core.
+Each part prints its table and writes it into its page. Times are CPU times of one core.
 """
 
 import sys
@@ -22,7 +22,7 @@ from mdgen.report.markdown import markdown_table, rewrite_blocks
 from mdgen.simulate.packing import guessed_volume_A3
 from mdgen.simulate.quench import advance
 
-PAGE = Path(__file__).parents[1] / "docs/methods/potentials.md"
+METHODS = Path(__file__).parents[1] / "docs/methods"
 SODA_LIME = "75SiO2-15Na2O-10CaO"
 PROPERTIES = {"density_g_cm3": 3, "bulk_GPa": 1, "shear_GPa": 1, "young_GPa": 1}  # and decimals
 #: The likeliest to boil, and those with the lightest ions or the stiffest bonds.
@@ -136,4 +136,5 @@ if __name__ == "__main__":
     for chosen in sys.argv[1:] or parts:
         table = markdown_table(*parts[chosen]())
         print(table, end="\n\n", flush=True)
-        rewrite_blocks(PAGE, {chosen: table})
+        page = "performance.md" if chosen == "speed" else "potentials.md"
+        rewrite_blocks(METHODS / page, {chosen: table})

@@ -1,4 +1,4 @@
-"""Times ``mdgen predict`` and ``mdgen screen`` as whole commands, and rewrites their docs' tables.
+"""Times ``mdgen predict`` and ``mdgen screen`` as whole commands, and rewrites their tables.
 
 Run with ``python benchmarks/predict.py``, in about three minutes. Times are user + system CPU time
 on one thread, with start-up and every file that the command writes.
@@ -17,7 +17,7 @@ import numpy as np
 from mdgen.report.markdown import markdown_table, rewrite_blocks
 from mdgen.spreadsheets.writing import write_table
 
-DOCS = Path(__file__).parents[1] / "docs/reference"
+PAGE = Path(__file__).parents[1] / "docs/methods/performance.md"
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3", "MgO", "K2O"]
 PAPER = "screen Na2O CaO Al2O3 Y2O3"
 COMMANDS = {
@@ -63,16 +63,16 @@ def main():
         with ProcessPoolExecutor(1) as pool:
             names = ("10000.csv", "100000.csv", "10000.xlsx")
             list(pool.map(write_recipes, [Path(folder, name) for name in names]))
-        for page in sys.argv[1:] or COMMANDS:
+        for part in sys.argv[1:] or COMMANDS:
             rows = []
-            for command, glasses in COMMANDS[page].items():
+            for command, glasses in COMMANDS[part].items():
                 seconds, megabytes = measured(command, folder)
                 rows.append(
                     [f"`mdgen {command}`", f"{glasses:,}", f"{seconds:.2f}", f"{megabytes:.0f}"]
                 )
             table = markdown_table(["Command", "Glasses", "CPU s", "Peak MB"], rows)
             print(table, flush=True)
-            rewrite_blocks(DOCS / f"{page}.md", {"speed": table})
+            rewrite_blocks(PAGE, {part: table})
 
 
 if __name__ == "__main__":

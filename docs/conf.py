@@ -6,7 +6,13 @@ extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx.ext.napoleon"]
 # The source folder is the whole clone, so that a link to a study or to the changelog works the same
 # on the site as in the repository.
 root_doc = "docs/index"
-include_patterns = ["README.md", "CHANGELOG.md", "docs/**.md", "studies/**README.md"]
+include_patterns = [
+    "README.md",
+    "CHANGELOG.md",
+    "docs/**.md",
+    "datasets/README.md",
+    "studies/**README.md",
+]
 exclude_patterns = [".*", "results", "site"]
 myst_heading_anchors = 4
 

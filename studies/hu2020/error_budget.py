@@ -1,7 +1,7 @@
 """What explains MD's error against SciGlass: ``python -m studies.hu2020.error_budget``.
 
 Scales the predictions of `md` by each measured effect in turn, and writes the table of
-docs/methods/reference-data.md. Nothing is fitted to measurements.
+this study's page. Nothing is fitted to measurements.
 """
 
 import numpy as np
@@ -23,7 +23,7 @@ from studies.common.jobs import CLONE
 from studies.hu2020 import measured
 from studies.hu2020.domain import DOMAIN_OXIDES, in_domain
 
-PAGE = CLONE / "docs/methods/reference-data.md"
+PAGE = CLONE / "studies/hu2020/README.md"
 PROPERTIES, OXIDES = list(measured.OUTLIER_SHARES), list(DOMAIN_OXIDES)
 SILICA_MOL_PERCENT = {"75SiO2-15Na2O-10CaO": 75, "SiO2": 100}
 RELAXED_GLASSES = 30

@@ -38,7 +38,7 @@ def train_speciation(
     ----------
     source
         A campaign's ``dataset.h5``; or a file or DataFrame of compositions and measured units,
-        as docs/methods/speciation.md describes.
+        as docs/reference/models.md describes.
     method
         ``combined``, ``concatenated``, ``mlp`` or ``statmech``.
     wt, mol, normalise, ignore_below, sheet

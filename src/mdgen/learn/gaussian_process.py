@@ -33,7 +33,7 @@ class GaussianProcessRegressor(RegressorMixin, BaseEstimator):
     Parameters
     ----------
     terms
-        The columns of each term of the kernel, as `CovarianceTerm`s. By default there is a
+        The columns of each term of the kernel, each a `CovarianceTerm`. By default there is a
         linear term, and a squared exponential with one length for each column.
     same_units
         Scale all columns by the widest one's span, so that one that hardly varies counts little.

@@ -60,7 +60,7 @@ class Model(ABC):
         Returns
         -------
         dict
-            Arrays of shape (glasses,): each of `properties`, and its standard deviation as
+            Arrays of shape (glasses,): each of `properties`, and its uncertainty as
             ``NAME_std``, which is NaN if the model has none or `with_std` is false; and
             ``in_training_range``, false where some amount is outside what was trained.
 

@@ -1,4 +1,4 @@
-"""The one reader of users' tables. docs/reference/compositions.md says what it takes."""
+"""The one reader of users' tables of compositions. docs/reference/tables.md gives its rules."""
 
 import logging
 from collections.abc import Callable, Collection, Mapping
