@@ -171,3 +171,16 @@ def test_a_campaign_ends_although_every_poll_of_sacct_fails(study):
     with_one_short_glass(study)
     with accounting_down():
         assert "1 of 1 runs done" in study.finish(submit(study, "sacct"))[0]
+
+
+def test_a_fit_spreads_its_quenches_over_the_cluster(study):
+    rows = [f"{100 - soda},{soda},{2.2 + soda / 110:.2f}" for soda in (15, 20, 25, 30)]
+    (study.folder / "lab.csv").write_text("\n".join(["SiO2 (mol%),Na2O,density", *rows]))
+    stage = "{free: Na, rounds: 1, glasses: 4, atoms: 150, jitter: 0.5}"
+    config = f"{{protocol: protocol.yaml, score_atoms: 150, score_start: false, stages: {stage}}}"
+    (study.folder / "fit.yaml").write_text(config)
+    earlier = set(jobs("all"))
+    options = ["--latency-wait=2", "--seconds-between-status-checks=1", *POLLING_WITH["squeue"]]
+    study.call("mdgen", "fit", "lab.csv", "--config=fit.yaml", "--out=mine.yaml", *options)
+    assert len(set(jobs("all")) - earlier) == 3  # two for the round, and one for the score
+    assert "Na-O" in (study.folder / "mine.yaml").read_text()

@@ -1,5 +1,5 @@
 # The fit that makes mdgen2027:
-#   mdgen fit sciglass --config mdgen2027 -d datasets/mdgen2027-fit -o potentials/mdgen2027.yaml
+#   mdgen fit sciglass --config mdgen2027 -d datasets/mdgen2027-fit -o results/mdgen2027.yaml
 potential: starts/mdgen2027.yaml
 always: [SiO2, B2O3]
 
