@@ -95,7 +95,10 @@ def parse_only(language: str, code: str) -> None:
         if Path(program).name == "mdgen":
             command = typer.main.get_command(app)
             while hasattr(command, "commands"):
-                command = command.commands[arguments.pop(0)]
+                name = arguments.pop(0)
+                if name not in command.commands:
+                    raise ExampleError(f"mdgen has no command {name}")
+                command = command.commands[name]
             command.make_context(line, arguments)
 
 

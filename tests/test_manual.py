@@ -71,6 +71,7 @@ def test_outputs_agree_to_their_last_digit_or_a_stated_share(printed, share, exp
         ("```sh\nfalse\ntrue\n```\n", "exit status 1"),
         ("```python\n1 / 0\n```\n", "ZeroDivisionError"),
         ("<!-- not run: long -->\n```sh\nmdgen dataset info --colour\n```\n", "--colour"),
+        ("<!-- not run: long -->\n```sh\nmdgen bake\n```\n", "no command bake"),
         ("```console\n$ mdgen --help\n```\n", "must be sh"),
     ],
 )
