@@ -30,7 +30,7 @@ def test_the_reference_names_every_option_and_no_other():
     named = set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text_of(DOCS / "reference")))
     snakemakes = {"--cores", "--dry-run", "--resources", "--set-resources", "--sdm"}
     assert named - snakemakes - {"--delete-all-output"} <= options
-    assert options - named <= {"--version", "--free"}
+    assert options - named == {"--version"}
 
 
 def test_the_readme_links_to_every_page():
