@@ -9,6 +9,10 @@ from pathlib import Path
 import pytest
 
 import mdgen
+from mdgen.fitting.config import FitSettings, FitStage
+from mdgen.fitting.folder import FitDefinition, FitFolder
+from mdgen.fitting.measurements import own_measurements
+from mdgen.fitting.preparing import write_inputs
 
 TABLE = """\
 SiO2 (mol%),PbO (mol%),density (g/cm3),E (GPa),furnace
@@ -59,6 +63,7 @@ def test_a_fit_adds_an_ion_resumes_to_the_same_numbers_and_gives_a_usable_file(l
 
     glass = mdgen.quench("60SiO2-40PbO", potential="lead.yaml", atoms=200)
     assert (glass["protocol"], glass["protocol_differs_from_fit"]) == ("brief", False)
+    assert not glass["in_validated_range"]  # one held-out glass is too little evidence
     assert glass["density_g_cm3"] == pytest.approx(5.22, rel=0.2)
 
     first_round = (lab / "lead-fit/rounds/001.json.gz").stat().st_mtime_ns
@@ -69,6 +74,14 @@ def test_a_fit_adds_an_ion_resumes_to_the_same_numbers_and_gives_a_usable_file(l
     assert again.report == report
     assert (lab / "lead.yaml").read_text() == written
     assert (lab / "lead-fit/rounds/001.json.gz").stat().st_mtime_ns == first_round
+
+    (lab / "fit.yaml").write_text(CONFIG.replace("score_atoms: 300", "score_atoms: 200"))
+    rescored = mdgen.fit("lead.csv", "lead.yaml", config="fit.yaml", force=True)
+    assert rescored.report["after"] != report["after"]
+
+    (lab / "fit.yaml").write_text(CONFIG + "coordination: {PbO: [3, 4]}")
+    with pytest.raises(mdgen.InputError, match="made with another `coordination`"):
+        mdgen.fit("lead.csv", "lead.yaml", config="fit.yaml", force=True)
 
     (lab / "lead.csv").write_text(TABLE.replace("5.22", "5.3"))
     with pytest.raises(mdgen.InputError, match="holds a fit of other measurements"):
@@ -94,6 +107,26 @@ def test_bad_input_is_refused_before_anything_is_written(lab, table, settings, m
     with pytest.raises(mdgen.InputError, match=message):
         mdgen.fit("lead.csv", "lead.yaml", **settings)
     assert set(lab.iterdir()) == before
+
+
+@pytest.mark.parametrize("out", ["fit.yaml", "brief.yaml", "lead.csv"])
+def test_force_never_replaces_an_input(lab, out):
+    with pytest.raises(mdgen.InputError, match="is an input of this command"):
+        mdgen.fit("lead.csv", out, config="fit.yaml", force=True)
+
+
+@pytest.mark.slow
+def test_trials_of_a_stage_that_was_edited_midway_are_not_used(lab):
+    training, held_out, *_ = own_measurements("lead.csv", 0)
+    start, protocol = mdgen.load_potential("shik"), mdgen.load_protocol("brief.yaml")
+    for atoms in (100, 160):
+        folder = FitFolder(lab / "rounds")
+        stage = FitStage(free=["PbO"], rounds=1, glasses=4, atoms=atoms, jitter=0.5)
+        fit = FitDefinition(start=start, protocol=protocol, settings=FitSettings(), stages=[stage])
+        write_inputs(folder, fit, training, held_out)
+        folder.simulate("rounds", 1, batch=0, batches=4 if atoms == 100 else 1)
+    folder.finish("rounds", 1)
+    assert [trial.atoms for trial in folder.record(1).trials] == pytest.approx([160] * 4, abs=5)
 
 
 def test_several_elements_can_follow_one_option(lab):

@@ -10,16 +10,16 @@ from hypothesis import strategies as st
 from sklearn.linear_model import BayesianRidge
 
 from mdgen.files import BUNDLED
-from mdgen.fitting.config import Settings, Stage
+from mdgen.fitting.config import FitSettings, FitStage
+from mdgen.fitting.fit_state import FitState
 from mdgen.fitting.ions import bond_length_A, with_ion
 from mdgen.fitting.observing import local_structure
 from mdgen.fitting.parameters import apply_parameters, free_parameters, settings_in_glass
-from mdgen.fitting.regression import regress
 from mdgen.fitting.rounds import Round
 from mdgen.fitting.selection import as_trials, distinct_glasses, draw_glasses
-from mdgen.fitting.state import State
 from mdgen.forcefield.potential import load_potential
 from mdgen.forcefield.trends import composition_variables
+from mdgen.learn.robust_regression import regress
 from mdgen.simulate.protocol import load_protocol
 
 START = load_potential(BUNDLED / "workflow/fits/starts/mdgen2027.yaml")
@@ -115,10 +115,10 @@ def test_a_small_table_is_gone_through_whole():
 def test_rounds_find_the_size_that_a_known_response_asks_for():
     """The volume is right when sodium's size is 4, and its bond leaves it free to get there."""
     random, glasses = np.random.default_rng(1), distinct_glasses(soda_glasses())
-    stage = Stage(free=["Na2O"], rounds=4, glasses=24, atoms=700, jitter=0.6)
-    state, trials = State(start=START), []
+    stage = FitStage(free=["Na2O"], rounds=4, glasses=24, atoms=700, jitter=0.6)
+    state, trials = FitState(start=START), []
     for number in range(1, 5):
-        this_round, own = Round(number, state, stage, Settings()), []
+        this_round, own = Round(number, state, stage, FitSettings()), []
         for trial, _ in this_round.plan(glasses, load_protocol("mdgen2027")):
             error = 0.03 * trial.cation_shares["Na2O"] * (trial.settings["Na:size"] - 4)
             volume_A3 = trial.measured["volume_A3"] * math.exp(error + 0.005 * random.normal())

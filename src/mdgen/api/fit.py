@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 from mdgen.errors import InputError, SimulationError, option
 from mdgen.files import BUNDLED, check_target, shipped_or_own, user_path
 from mdgen.fitting import preparing
-from mdgen.fitting.config import FitConfig, Settings
+from mdgen.fitting.config import FitConfig, FitSettings
 from mdgen.fitting.export import write_potential, write_protocol
 from mdgen.fitting.folder import FitDefinition, FitFolder
 from mdgen.fitting.measurements import Measurements, own_measurements, sciglass_measurements
@@ -107,9 +107,11 @@ def fit(
         If most quenches of a round fail, or a job does.
     """
     out = user_path(out)
-    inputs = [user_path(each) for each in (table, potential) if isinstance(each, str | Path)]
-    check_target(out, inputs, force)
     settings, config_folder = _read_config(config)
+    given = [table, potential, protocol, config]
+    given += [config_folder / name for name in (settings.potential, settings.protocol) if name]
+    inputs = [user_path(each) for each in given if isinstance(each, str | Path)]
+    check_target(out, inputs, force)
     if isinstance(table, str) and table == "sciglass" and not Path(table).is_file():
         measured = sciglass_measurements()
     else:
@@ -117,7 +119,10 @@ def fit(
         measured = own_measurements(table, settings.seed, **reading)
     definition = _definition(settings, config_folder, measured, potential, protocol, free)
     preparing.check_stages(definition, measured.training)
-    protocol_file = None if _is_shipped(definition.protocol) else _protocol_file(out, force)
+    protocol_file = None
+    if not _is_shipped(definition.protocol):
+        protocol_file = out.with_name(f"{out.stem}-protocol.yaml")
+        check_target(protocol_file, inputs, force)
 
     folder = FitFolder(user_path(directory) if directory else out.with_name(f"{out.stem}-fit"))
     preparing.check_is_fit_folder(folder)
@@ -176,19 +181,13 @@ def _definition(
         stage.model_copy(update={"free": preparing.as_oxides(stage.free, measured.training)})
         for stage in stages
     ]
-    settings = Settings(**{name: getattr(config, name) for name in Settings.model_fields})
+    settings = FitSettings(**{name: getattr(config, name) for name in FitSettings.model_fields})
     return FitDefinition(start=start, protocol=protocol, settings=settings, stages=tuple(stages))
 
 
 def _is_shipped(protocol: Protocol) -> bool:
     shipped = (BUNDLED / "workflow/protocols").glob("*.yaml")
     return any(path.stem == protocol.name and load_protocol(path) == protocol for path in shipped)
-
-
-def _protocol_file(out: Path, force: bool) -> Path:
-    path = out.with_name(f"{out.stem}-protocol.yaml")
-    check_target(path, [], force)
-    return path
 
 
 def _run_jobs(
@@ -201,6 +200,7 @@ def _run_jobs(
         if on_progress:
             on_progress(*folder.progress())
 
+    folder.clear_stale_scores()
     folder.clear_finished_work()
     run = run_snakemake(
         BUNDLED / "workflow/fit.smk",

@@ -13,7 +13,7 @@ DEFAULT_ATOMS = 2100
 Formula = Annotated[str, AfterValidator(lambda text: parse_oxide(text).formula)]
 
 
-class Stage(Section):
+class FitStage(Section):
     """Some rounds that free the same ions. All other parameters are held."""
 
     free: list[str] = Field(
@@ -28,7 +28,7 @@ class Stage(Section):
     trends: bool = Field(default=False, description="Lets parameters depend on the composition")
 
 
-class Settings(StrictModel):
+class FitSettings(StrictModel):
     """The keys of a fit's config that hold for all of its stages."""
 
     seed: int = Field(default=0, ge=0, lt=2**32)
@@ -44,7 +44,7 @@ class Settings(StrictModel):
     score_start: bool = Field(default=True, description="Also score the potential before the fit")
 
 
-class Description(Section):
+class FileDescription(Section):
     """Replaces what the fitted potential's file would say of itself."""
 
     citation: str = ""
@@ -52,10 +52,10 @@ class Description(Section):
     validated: list[ValidatedRange] = Field(default=[])
 
 
-class FitConfig(Section, Settings):
+class FitConfig(Section, FitSettings):
     """A fit's config file. Paths in it count from the file's own folder."""
 
     potential: str | None = Field(default=None, description="The start: a shipped name, or a file")
     protocol: str | None = Field(default=None, description="By default the potential's own")
-    stages: list[Stage] = Field(default=[], description="By default, `default_stages`")
-    description: Description = Description()
+    stages: list[FitStage] = Field(default=[], description="By default, `default_stages`")
+    description: FileDescription = FileDescription()

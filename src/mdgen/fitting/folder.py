@@ -9,12 +9,13 @@ from pathlib import Path
 import pandas as pd
 
 from mdgen.files import atomic_write
-from mdgen.fitting.config import Settings, Stage
+from mdgen.fitting.config import FitSettings, FitStage
+from mdgen.fitting.fit_state import FitState
 from mdgen.fitting.rounds import PlannedTrial, Round
 from mdgen.fitting.scoring import plan_scoring
-from mdgen.fitting.state import State
 from mdgen.fitting.trials import Trial
 from mdgen.forcefield.potential import OXYGEN, Potential
+from mdgen.runs.recipe import digest
 from mdgen.schema import StrictModel
 from mdgen.simulate.protocol import Protocol
 
@@ -24,11 +25,11 @@ class FitDefinition(StrictModel):
 
     start: Potential
     protocol: Protocol
-    settings: Settings
-    stages: tuple[Stage, ...]
+    settings: FitSettings
+    stages: tuple[FitStage, ...]
 
     @cached_property
-    def stage_of_round(self) -> dict[int, Stage]:
+    def stage_of_round(self) -> dict[int, FitStage]:
         """Rounds are counted from 1, through all stages."""
         stages = [stage for stage in self.stages for _ in range(stage.rounds)]
         return dict(enumerate(stages, start=1))
@@ -60,15 +61,20 @@ class RoundRecord(StrictModel):
         Before its step, as `take_step` gives them.
     """
 
-    stage: Stage
+    stage: FitStage
+    settings: FitSettings
     trials: list[Trial]
-    state: State
+    state: FitState
     estimated_errors: dict[str, float]
 
 
 class ScoreRecord(StrictModel):
-    """The held-out glasses, simulated with the potential that some round ended with."""
+    """The held-out glasses, simulated with the potential that some round ended with.
 
+    `plan` names those quenches, so that a score is never taken for that of other ones.
+    """
+
+    plan: str
     trials: list[Trial]
 
 
@@ -115,7 +121,7 @@ class FitFolder:
         done = 0
         for task, count in planned.items():
             stored = self.task_folder(*task).glob("trial-*.json")
-            done += count if self.record_file(*task).exists() else len(list(stored))
+            done += count if self.record_file(*task).exists() else min(count, len(list(stored)))
         return done, sum(planned.values())
 
     def record(self, number: int) -> RoundRecord:
@@ -130,16 +136,16 @@ class FitFolder:
         for each in range(1, number + 1):
             yield from self.record(each).trials
 
-    def state_after(self, number: int) -> State:
+    def state_after(self, number: int) -> FitState:
         """For 0, the start."""
         if number == 0:
-            return State(start=self.definition.start)
+            return FitState(start=self.definition.start)
         return self.record(number).state
 
     def simulate(self, task: str, number: int, batch: int, batches: int) -> None:
         """Run this batch's share of a task's trials, except those that are stored already."""
         for index, planned in list(enumerate(self._plan(task, number)))[batch::batches]:
-            path = self._trial_file(task, number, index)
+            path = self._trial_file(task, number, index, planned)
             if not path.exists():
                 trial = planned.run()
                 with atomic_write(path) as scratch:
@@ -147,10 +153,14 @@ class FitFolder:
 
     def finish(self, task: str, number: int) -> None:
         """Gather the trials of a task into its record. A round also takes its step."""
-        count = len(self._plan(task, number))
-        files = [self._trial_file(task, number, index) for index in range(count)]
+        plan = self._plan(task, number)
+        files = [self._trial_file(task, number, *each) for each in enumerate(plan)]
         trials = [Trial.model_validate_json(path.read_bytes()) for path in files]
-        record = self._stepped(number, trials) if task == "rounds" else ScoreRecord(trials=trials)
+        record: StrictModel
+        if task == "rounds":
+            record = self._stepped(number, trials)
+        else:
+            record = ScoreRecord(plan=_name_of(plan), trials=trials)
         with atomic_write(self.record_file(task, number)) as scratch:
             text = record.model_dump_json(exclude_defaults=True)
             scratch.write_bytes(gzip.compress(text.encode(), mtime=0))
@@ -163,11 +173,22 @@ class FitFolder:
         for marker in list(self.work.glob("*/*/*.done")):
             marker.unlink()
 
+    def clear_stale_scores(self) -> None:
+        """Remove each score that the fit needs and would now get from other quenches."""
+        for number in self.definition.scored:
+            path = self.record_file("scores", number)
+            if not path.exists():
+                continue
+            plan = self._plan("scores", number) if number <= self.rounds_done() else []
+            if self.score(number).plan != _name_of(plan):
+                path.unlink()
+
     def _read(self, task: str, number: int) -> bytes:
         return gzip.decompress(self.record_file(task, number).read_bytes())
 
-    def _trial_file(self, task: str, number: int, index: int) -> Path:
-        return self.task_folder(task, number) / f"trial-{index}.json"
+    def _trial_file(self, task: str, number: int, index: int, planned: PlannedTrial) -> Path:
+        """Named by its physics, so that a trial of settings that were edited since is not used."""
+        return self.task_folder(task, number) / f"trial-{index}-{_name_of([planned])}.json"
 
     def _round(self, number: int) -> Round:
         stage = self.definition.stage_of_round[number]
@@ -187,5 +208,13 @@ class FitFolder:
         this_round = self._round(number)
         state, errors = this_round.finish(list(self.trials_up_to(number - 1)), trials)
         return RoundRecord(
-            stage=this_round.stage, trials=list(trials), state=state, estimated_errors=errors
+            stage=this_round.stage,
+            settings=this_round.settings,
+            trials=list(trials),
+            state=state,
+            estimated_errors=errors,
         )
+
+
+def _name_of(plan: Sequence[PlannedTrial]) -> str:
+    return digest([planned.recipe.name for planned in plan])[:12]

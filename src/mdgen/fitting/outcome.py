@@ -13,6 +13,7 @@ from mdgen.properties import PROPERTIES
 
 #: The table's range counts as validated if the held-out errors are within these, in %.
 GOOD_ENOUGH_PERCENT = {"density_g_cm3": 2.0, "young_GPa": 8.0, "shear_GPa": 8.0}
+FEWEST_HELD_OUT = 4
 
 
 class Score(TypedDict):
@@ -40,7 +41,9 @@ def validated_ranges(folder: FitFolder, score: Score) -> tuple[ValidatedRange, .
         if not frees_oxygen and each.mol_percent.keys().isdisjoint(fit.free_oxides)
     ]
     errors = {name: x for name, x in score["rms_error_percent"].items() if x is not None}
-    if not errors or score["failed"] or any(errors[x] > GOOD_ENOUGH_PERCENT[x] for x in errors):
+    enough_evidence = score["glasses"] >= FEWEST_HELD_OUT and "density_g_cm3" in errors
+    all_close = all(errors[name] <= GOOD_ENOUGH_PERCENT[name] for name in errors)
+    if score["failed"] or not (enough_evidence and all_close):
         return tuple(ranges)
 
     tables = pd.concat([pd.read_csv(folder.training_file), pd.read_csv(folder.held_out_file)])

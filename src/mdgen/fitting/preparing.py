@@ -8,9 +8,9 @@ from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError, option
 from mdgen.files import atomic_write
 from mdgen.fitting import selection
-from mdgen.fitting.config import Stage
+from mdgen.fitting.config import FitStage
+from mdgen.fitting.fit_state import FitState
 from mdgen.fitting.folder import FitDefinition, FitFolder
-from mdgen.fitting.state import State
 from mdgen.forcefield.potential import OXYGEN, Potential
 from mdgen.runs.recipe import digest
 
@@ -18,12 +18,12 @@ from mdgen.runs.recipe import digest
 FEWEST_GLASSES = 3
 
 
-def default_stages(free: Sequence[str]) -> list[Stage]:
+def default_stages(free: Sequence[str]) -> list[FitStage]:
     """Long steps in small boxes, then short ones in larger boxes, where the noise is lower."""
     glasses = 8 + 12 * len(free)
     return [
-        Stage(free=list(free), rounds=5, glasses=glasses, atoms=700, jitter=0.8),
-        Stage(free=list(free), rounds=3, glasses=glasses, atoms=1400, jitter=0.4),
+        FitStage(free=list(free), rounds=5, glasses=glasses, atoms=700, jitter=0.8),
+        FitStage(free=list(free), rounds=3, glasses=glasses, atoms=1400, jitter=0.4),
     ]
 
 
@@ -57,7 +57,7 @@ def _names_of(oxide: str) -> tuple[str, str]:
 
 def check_stages(definition: FitDefinition, training: pd.DataFrame) -> None:
     """Raise an `InputError` for whatever would stop a later round."""
-    state = State(start=definition.start)
+    state = FitState(start=definition.start)
     for stage in definition.stages:
         oxides = [each for each in stage.free if each != OXYGEN]
         if definition.start.boron_rule and "B2O3" in oxides:
@@ -134,5 +134,13 @@ def _check_folder(folder: FitFolder, definition: FitDefinition, fingerprint: str
         # A stage may be given more rounds, or end with those that it has had.
         if wanted is None or done.model_copy(update={"rounds": wanted.rounds}) != wanted:
             raise InputError(f"{folder.path} has a round {number} with other settings; {remedy}")
+    if folder.rounds_done() == definition.rounds:
+        before, now = folder.record(definition.rounds).settings, definition.settings
+        for name in ("seed", "always", "coordination"):
+            if getattr(before, name) != getattr(now, name):
+                raise InputError(
+                    f"{folder.path} has all of its rounds, made with another `{name}`; add rounds "
+                    f"for the new one to act on, or {remedy}"
+                )
     with atomic_write(folder.fingerprint_file) as scratch:
         scratch.write_text(fingerprint + "\n")

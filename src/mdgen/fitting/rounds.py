@@ -9,18 +9,18 @@ import pandas as pd
 
 from mdgen.errors import SimulationError
 from mdgen.fitting import selection
-from mdgen.fitting.config import Settings, Stage
+from mdgen.fitting.config import FitSettings, FitStage
+from mdgen.fitting.fit_state import FitState
 from mdgen.fitting.ions import species_name
 from mdgen.fitting.observing import observe
+from mdgen.fitting.optimiser.step import SMALLEST_EXPOSURE, take_step
+from mdgen.fitting.optimiser.surrogate import exposure
 from mdgen.fitting.parameters import (
     apply_parameters,
     free_parameters,
     knob_of,
     settings_in_glass,
 )
-from mdgen.fitting.state import State
-from mdgen.fitting.step import SMALLEST_EXPOSURE, take_step
-from mdgen.fitting.surrogate import exposure
 from mdgen.fitting.trials import Trial
 from mdgen.forcefield.potential import OXYGEN
 from mdgen.runs.recipe import Recipe
@@ -50,7 +50,9 @@ class Round:
     `stage.free` holds ``O`` and formulas of oxides.
     """
 
-    def __init__(self, number: int, before: State, stage: Stage, settings: Settings) -> None:
+    def __init__(
+        self, number: int, before: FitState, stage: FitStage, settings: FitSettings
+    ) -> None:
         self.number, self.stage, self.settings = number, stage, settings
         self.free_oxides = [each for each in stage.free if each != OXYGEN]
         self.state = before.with_oxides(self.free_oxides)
@@ -93,7 +95,7 @@ class Round:
 
     def finish(
         self, earlier: Sequence[Trial], own: Sequence[Trial]
-    ) -> tuple[State, dict[str, float]]:
+    ) -> tuple[FitState, dict[str, float]]:
         """The state after its step, and the estimated errors before it.
 
         Raises
@@ -105,7 +107,8 @@ class Round:
         if len(failures) > len(own) / 2:
             raise SimulationError(
                 max(failures, key=failures.count),
-                f"{len(failures)} of the {len(own)} glasses of round {self.number} failed",
+                f"{len(failures)} of the {len(own)} glasses of round {self.number} failed; a "
+                f"smaller jitter, or a protocol with a cooler melt, may help",
             )
         return take_step(
             [trial for trial in (*earlier, *own) if not trial.failure],

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.fitting.fit_state import FitState
+from mdgen.fitting.optimiser.surrogate import Estimate, estimate, measure_sensitivities, tabulate
+from mdgen.fitting.optimiser.targets import misses
 from mdgen.fitting.parameters import expected_size, knob_of, variable_of
-from mdgen.fitting.state import State
-from mdgen.fitting.surrogate import Estimate, estimate, measure_sensitivities, tabulate
-from mdgen.fitting.targets import misses
 from mdgen.fitting.trials import Trial
 from mdgen.units import Floats
 
@@ -38,12 +38,12 @@ class _Linearised(NamedTuple):
 
 def take_step(
     trials: Sequence[Trial],
-    state: State,
+    state: FitState,
     free: Sequence[str],
     *,
     reach: float,
     coordination: Mapping[str, tuple[float, float]],
-) -> tuple[State, dict[str, float]]:
+) -> tuple[FitState, dict[str, float]]:
     """Move the `free` parameters towards the least loss.
 
     Parameters
@@ -97,7 +97,7 @@ def take_step(
     widths = np.array([expected_size(name) for name in free]) / _CAUTION
     move = _minimise(loss, values, widths, leverage / reach, knob_index)
     parameters |= dict(zip(free, (values + move).round(4).tolist(), strict=True))
-    return State(start=start, parameters=parameters, sensitivities=sensitivities), rms_errors
+    return FitState(start=start, parameters=parameters, sensitivities=sensitivities), rms_errors
 
 
 def _linearise(

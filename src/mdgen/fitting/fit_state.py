@@ -11,7 +11,7 @@ from mdgen.forcefield.potential import Potential
 from mdgen.schema import StrictModel
 
 
-class State(StrictModel):
+class FitState(StrictModel):
     """Where a fit stands between two rounds.
 
     Attributes
@@ -21,7 +21,7 @@ class State(StrictModel):
     parameters
         The changes to that.
     sensitivities
-        Of each knob, as `mdgen.fitting.surrogate.measure_sensitivities` gives them.
+        Of each knob, as `mdgen.fitting.optimiser.surrogate.measure_sensitivities` gives them.
     """
 
     start: Potential
@@ -32,7 +32,7 @@ class State(StrictModel):
     def potential(self) -> Potential:
         return apply_parameters(self.start, self.parameters)
 
-    def with_oxides(self, oxides: Sequence[str]) -> State:
+    def with_oxides(self, oxides: Sequence[str]) -> FitState:
         """With a guess for each new oxide, modelled on the ions as they are fitted so far."""
         guessed, models = self.potential, list(self.start.species_of_oxide)
         for oxide in oxides:
@@ -41,4 +41,4 @@ class State(StrictModel):
         start = self.start.changed(
             species=guessed.species | self.start.species, pairs=guessed.pairs | self.start.pairs
         )
-        return State(start=start, parameters=self.parameters, sensitivities=self.sensitivities)
+        return FitState(start=start, parameters=self.parameters, sensitivities=self.sensitivities)

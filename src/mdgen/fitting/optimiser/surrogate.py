@@ -13,10 +13,10 @@ import numpy as np
 
 from mdgen.fitting.config import DEFAULT_ATOMS
 from mdgen.fitting.parameters import kind_of, knob_of, species_of, variable_of
-from mdgen.fitting.regression import regress
 from mdgen.fitting.trials import Trial
 from mdgen.forcefield.potential import OXYGEN, Potential
 from mdgen.forcefield.trends import DERIVED_VARIABLES, NETWORK_OXIDES
+from mdgen.learn.robust_regression import regress
 from mdgen.units import Floats
 
 #: At this squared distance from the present settings, a trial's variance counts double.
@@ -39,7 +39,7 @@ def exposure(knob: str, cation_shares: Mapping[str, float], potential: Potential
     return math.prod(shares) * len(set(names))  # two unlike cations meet in either order
 
 
-class Glasses(NamedTuple):
+class TrialArrays(NamedTuple):
     """What a surrogate knows of some trials. Every array has a row for each."""
 
     oxides: list[str]
@@ -54,7 +54,7 @@ class Glasses(NamedTuple):
     variables: dict[str, Floats]
     atoms: Floats
 
-    def rows(self, chosen: np.ndarray) -> Glasses:
+    def rows(self, chosen: np.ndarray) -> TrialArrays:
         """Those of some trials."""
         return self._replace(
             cation_shares=self.cation_shares[chosen],
@@ -70,7 +70,7 @@ def tabulate(
     potential: Potential,
     parameters: Mapping[str, float],
     sensitivities: Mapping[str, float],
-) -> Glasses:
+) -> TrialArrays:
     """The trials as arrays, seen from these parameters."""
     oxides = list(potential.species_of_oxide)
     knobs = sorted({knob_of(name) for name in parameters})
@@ -80,7 +80,7 @@ def tabulate(
     for name, value in parameters.items():
         variable = variable_of(name)
         offsets[:, knobs.index(knob_of(name))] -= value * (variables[variable] if variable else 1)
-    return Glasses(
+    return TrialArrays(
         oxides,
         knobs,
         np.array([[trial.cation_shares.get(oxide, 0.0) for oxide in oxides] for trial in trials]),
@@ -124,7 +124,7 @@ class _SlopeTerm(NamedTuple):
 
 
 def estimate(
-    glasses: Glasses,
+    glasses: TrialArrays,
     errors: Floats,
     relative_noise: Floats,
     potential: Potential,
@@ -157,7 +157,7 @@ def estimate(
     return Estimate(at_centre, slopes[0], slopes[1:], posterior.noise)
 
 
-def measure_sensitivities(glasses: Glasses, slopes: Floats) -> dict[str, float]:
+def measure_sensitivities(glasses: TrialArrays, slopes: Floats) -> dict[str, float]:
     """How many times as strongly as a usual knob each one acts on the volume, at least 1.
 
     Boron's coordination, for one, tips over with a slight change. Such a knob is varied less,
@@ -169,13 +169,13 @@ def measure_sensitivities(glasses: Glasses, slopes: Floats) -> dict[str, float]:
     return dict(zip(glasses.knobs, ratios.tolist(), strict=True))
 
 
-def _centred_variables(glasses: Glasses) -> list[Floats]:
+def _centred_variables(glasses: TrialArrays) -> list[Floats]:
     """Each spans about 1, and is zero in a typical silicate."""
     centres = {"modifiers": 0.3}
     return [2 * (glasses.variables[name] - centres.get(name, 0)) for name in _VARIABLES]
 
 
-def _centre_terms(glasses: Glasses, *, per_oxide: bool) -> tuple[Floats, list[str]]:
+def _centre_terms(glasses: TrialArrays, *, per_oxide: bool) -> tuple[Floats, list[str]]:
     """A polynomial in the composition, as columns with the group of each."""
     variables, network = _centred_variables(glasses), glasses.variables
     constant, purity = np.ones(len(glasses.atoms)), 1 - network["dilution"]
@@ -194,7 +194,7 @@ def _centre_terms(glasses: Glasses, *, per_oxide: bool) -> tuple[Floats, list[st
     return np.column_stack([each for _, each in kept]), [group for group, _ in kept]
 
 
-def _slope_terms(glasses: Glasses, potential: Potential, ion: str | None) -> list[_SlopeTerm]:
+def _slope_terms(glasses: TrialArrays, potential: Potential, ion: str | None) -> list[_SlopeTerm]:
     """A slope is what like knobs share, plus its own part; both may vary with the composition."""
     variables = [each[:, None] for each in _centred_variables(glasses) if each.any()]
     impacts: Floats = glasses.exposures * glasses.sensitivities

@@ -13,7 +13,7 @@ _ITERATIONS = 5
 _DEGREES_OF_FREEDOM = 4
 
 
-class Posterior(NamedTuple):
+class Coefficients(NamedTuple):
     """The coefficients are ``mean + root @ z``, with z standard normal."""
 
     mean: Floats
@@ -23,7 +23,7 @@ class Posterior(NamedTuple):
 
 def regress(
     design: Floats, values: Floats, relative_noise: Floats, groups: Sequence[str]
-) -> Posterior:
+) -> Coefficients:
     """Fit values = design @ coefficients + noise.
 
     Coefficients of one group share a prior variance. Those variances and the noise's are found by
@@ -55,4 +55,4 @@ def regress(
         freedom = max(trust.mean() * (len(values) - determined.sum()), 0)
         noise_variance = (trust @ squared_errors + 2) / (freedom + 2)
         trust = (_DEGREES_OF_FREEDOM + 1) / (_DEGREES_OF_FREEDOM + squared_errors / noise_variance)
-    return Posterior(mean, root, float(np.sqrt(noise_variance)))
+    return Coefficients(mean, root, float(np.sqrt(noise_variance)))
