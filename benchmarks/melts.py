@@ -9,7 +9,7 @@ from mdgen.forcefield.potential import load_potential
 from mdgen.simulate.engine import Engine
 from mdgen.simulate.protocol import Protocol
 from mdgen.simulate.quench import advance, start_quench
-from mdgen.simulate.state import THERMO_COLUMNS
+from mdgen.simulate.quench_state import THERMO_COLUMNS
 from mdgen.units import BOLTZMANN_EV_K
 
 KERNEL = Engine()

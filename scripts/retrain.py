@@ -12,20 +12,20 @@ from tempfile import TemporaryDirectory
 import typer
 from threadpoolctl import threadpool_limits
 
+from mdgen.dataset.dataframes import load_dataset, oxide_columns
 from mdgen.dataset.merge import merge_datasets
-from mdgen.dataset.tables import load_dataset, oxide_columns
 from mdgen.errors import InputError
-from mdgen.experiments.extract import build_sciglass_extract
 from mdgen.experiments.sciglass import EXTRACT, load_sciglass
+from mdgen.experiments.sciglass_extract import build_sciglass_extract
 from mdgen.files import BUNDLED, atomic_write
 from mdgen.learn.boosting_settings import ModelSettings
-from mdgen.models.archive import read_model
+from mdgen.models.base_model import LINEAR_FILE, PROCESS_FILE
 from mdgen.models.calibrated.training import fit_calibrated, missing_columns
-from mdgen.models.chalcogenides.files import train_chalcogenide_model
+from mdgen.models.chalcogenides.load_and_train import train_chalcogenide_model
 from mdgen.models.md.from_dataset import train_models
-from mdgen.models.md.process_model import ProcessModel
-from mdgen.models.model import LINEAR_FILE, PROCESS_FILE
-from mdgen.models.reference import RUNS_FILE, batches
+from mdgen.models.md.gaussian_process_model import ProcessModel
+from mdgen.models.model_file import read_model
+from mdgen.models.reference_dataset import RUNS_FILE, batches
 from mdgen.models.speciation.literature import read_literature, repaired, shipped_model
 from mdgen.models.speciation.model import SHIPPED_FILE
 from mdgen.properties import MECHANICAL

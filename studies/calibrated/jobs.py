@@ -6,8 +6,8 @@ import pandas as pd
 
 from mdgen.experiments.sciglass import load_sciglass
 from mdgen.files import atomic_write
-from mdgen.models.archive import read_model
 from mdgen.models.calibrated.model import CalibratedModel
+from mdgen.models.model_file import read_model
 from mdgen.report.markdown import rewrite_blocks
 from studies.calibrated import study
 from studies.calibrated.page import page_blocks, parity_figure

@@ -3,7 +3,7 @@
 import pytest
 
 from mdgen.experiments.sciglass import load_sciglass
-from mdgen.models.model import load_model
+from mdgen.models.base_model import load_model
 from studies.calibrated import jobs, study
 from studies.hu2020.domain import in_domain
 

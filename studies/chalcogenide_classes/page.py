@@ -4,7 +4,7 @@ from typing import Any
 
 import pandas as pd
 
-from mdgen.models.chalcogenides.labels import PROPERTIES
+from mdgen.models.chalcogenides.property_classes import PROPERTIES
 from mdgen.report.markdown import markdown_table
 
 _METRICS = ("accuracy", "recall", "F1")

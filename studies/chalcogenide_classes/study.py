@@ -12,12 +12,18 @@ from sklearn.model_selection import KFold
 
 from mdgen.experiments.chalcogenides import element_columns
 from mdgen.models.chalcogenides.aggregation import GCN, GraphSAGE
+from mdgen.models.chalcogenides.gaussian_process import BANDS
 from mdgen.models.chalcogenides.glasses import class_glasses, numbered
 from mdgen.models.chalcogenides.graphs import amount_graphs, level_graphs
-from mdgen.models.chalcogenides.labels import CLASSES, MISSING, PROPERTIES, classify, terciles
 from mdgen.models.chalcogenides.model import CLASS_KEYS
 from mdgen.models.chalcogenides.networks import NetworkDesign, train_network
-from mdgen.models.chalcogenides.process import BANDS
+from mdgen.models.chalcogenides.property_classes import (
+    CLASSES,
+    MISSING,
+    PROPERTIES,
+    classify,
+    terciles,
+)
 from mdgen.models.chalcogenides.sampling import BATCH_SIZE
 from mdgen.models.chalcogenides.training import STEPS, fit_model
 from mdgen.units import Floats, Integers

@@ -5,8 +5,8 @@ import pytest
 
 from mdgen.models.chalcogenides.glasses import numbered
 from mdgen.models.chalcogenides.graphs import amount_graphs
-from mdgen.models.chalcogenides.labels import MISSING
 from mdgen.models.chalcogenides.networks import GraphNetwork
+from mdgen.models.chalcogenides.property_classes import MISSING
 from studies.chalcogenide_classes import study
 from studies.chalcogenide_classes.page import class_tables
 

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from sklearn.metrics import mean_absolute_error, r2_score
 
-from mdgen.models.chalcogenides.process import BANDS
+from mdgen.models.chalcogenides.gaussian_process import BANDS
 from mdgen.report.markdown import markdown_table
 from studies.chalcogenide_index import study as study
 from studies.common.attribution import Attribution

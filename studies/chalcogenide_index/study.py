@@ -11,10 +11,10 @@ from sklearn.model_selection import GroupKFold, train_test_split
 
 from mdgen.experiments.chalcogenides import element_columns, load_films
 from mdgen.learn.tree_stack import TreeStackRegressor
+from mdgen.models.chalcogenides.gaussian_process import BANDS, ND, IndexProcess
+from mdgen.models.chalcogenides.gaussian_process_fit import conditioned, fit_process
 from mdgen.models.chalcogenides.glasses import index_points, nd_glasses, numbered, without_extremes
 from mdgen.models.chalcogenides.model import near_training
-from mdgen.models.chalcogenides.process import BANDS, ND, IndexProcess
-from mdgen.models.chalcogenides.process_fit import conditioned, fit_process
 from mdgen.models.chalcogenides.transformer import ElementFeatures
 from studies.common.attribution import attribute
 

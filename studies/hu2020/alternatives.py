@@ -5,14 +5,15 @@ from sklearn.preprocessing import minmax_scale
 
 from mdgen.forcefield.potential import Potential
 from mdgen.learn.baselines import baselines
-from mdgen.learn.gaussian_process import GaussianProcessRegressor
-from mdgen.learn.process_likelihood import CovarianceTerm
+from mdgen.learn.gaussian_process.covariance_function import CovarianceTerm
+from mdgen.learn.gaussian_process.regressor import GaussianProcessRegressor
+from mdgen.models.md.covariance_terms import covariance_terms
 from mdgen.models.md.descriptors import descriptor_names, descriptors
 from mdgen.models.md.features import ProcessFeatures
+from mdgen.models.md.gaussian_process_model import from_targets, relative, to_targets
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
-from mdgen.models.md.process_model import from_targets, relative, to_targets
-from mdgen.models.md.training import held_out_groups, kernel_terms, run_scatter
+from mdgen.models.md.training import held_out_groups, run_scatter
 from mdgen.units import Floats
 
 
@@ -38,7 +39,7 @@ def held_out_misses(glasses: SimulatedGlasses, potential: Potential) -> dict[str
         ]
         return targets - np.column_stack(errors)
 
-    chosen = kernel_terms(features)
+    chosen = covariance_terms(features)
     designs = {
         "As shipped": chosen,
         "With the descriptors added": [*chosen, CovarianceTerm([plain], [plain])],

@@ -7,13 +7,13 @@ import numpy as np
 
 from mdgen.forcefield.potential import Potential
 from mdgen.learn.boosting_settings import ModelSettings
+from mdgen.models.base_model import Model
 from mdgen.models.md import validation
 from mdgen.models.md.descriptors import descriptors
+from mdgen.models.md.gbm_lasso_model import LinearModel
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
-from mdgen.models.md.linear_model import LinearModel
 from mdgen.models.md.training import fit_gbm_lasso, fit_process, held_out_groups
-from mdgen.models.model import Model
 from studies.hu2020.domain import PAPER_OXIDES
 from studies.hu2020.m5p import M5PRegressor
 from studies.hu2020.rivals import GBMElasticNetRegressor, fit_boosted_trees

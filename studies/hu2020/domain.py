@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from mdgen.dataset.tables import oxide_columns
+from mdgen.dataset.dataframes import oxide_columns
 
 PAPER_OXIDES = (
     "SiO2", "Li2O", "Na2O", "K2O", "CaO", "SrO", "Al2O3",

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from mdgen.api.elastic import elastic
-from mdgen.dataset.tables import load_dataset, load_structure
+from mdgen.dataset.dataframes import load_dataset, load_structure
 from mdgen.experiments.sciglass import load_sciglass
 from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.learn.baselines import baselines
-from mdgen.models.archive import read_model
-from mdgen.models.md.process_model import ProcessModel
-from mdgen.models.model import load_model
-from mdgen.models.reference import batches
+from mdgen.models.base_model import load_model
+from mdgen.models.md.gaussian_process_model import ProcessModel
+from mdgen.models.model_file import read_model
+from mdgen.models.reference_dataset import batches
 from mdgen.report.labels import in_unit
 from mdgen.report.markdown import markdown_table, rewrite_blocks
 from mdgen.units import Floats

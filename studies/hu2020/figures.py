@@ -8,10 +8,10 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mdgen.learn.statistics import Z_90
+from mdgen.models.base_model import Model
 from mdgen.models.makishima import makishima_mackenzie
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.validation import ComparedPredictions
-from mdgen.models.model import Model
 from mdgen.properties import SIMULATED
 from mdgen.report.labels import PROPERTY_LABELS
 from mdgen.units import Floats

@@ -8,14 +8,14 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from mdgen.campaign.definition import Campaign, load_campaign
+from mdgen.dataset.dataframes import load_dataset, load_failures
 from mdgen.dataset.merge import merge_datasets
-from mdgen.dataset.tables import load_dataset, load_failures
 from mdgen.experiments.sciglass import load_sciglass
 from mdgen.files import BUNDLED
 from mdgen.models.md import validation
 from mdgen.models.md.from_dataset import load_campaign_models
 from mdgen.models.md.glasses import SimulatedGlasses
-from mdgen.models.reference import batches
+from mdgen.models.reference_dataset import batches
 from mdgen.report.markdown import markdown_table, rewrite_blocks
 from mdgen.report.parity import parity_figure
 from studies.common.jobs import CLONE, run_job, save_figure, write_json

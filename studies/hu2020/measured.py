@@ -7,8 +7,8 @@ import pandas as pd
 
 from mdgen.learn.baselines import baselines
 from mdgen.learn.statistics import rms
+from mdgen.models.base_model import SimulationModel, with_young_and_poisson
 from mdgen.models.makishima import makishima_mackenzie
-from mdgen.models.model import SimulationModel, with_young_and_poisson
 from mdgen.properties import SIMULATED
 from studies.hu2020.domain import DOMAIN_OXIDES, in_domain
 

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from mdgen.learn.statistics import rms
+from mdgen.models.base_model import SimulationModel
 from mdgen.models.md import validation
 from mdgen.models.md.descriptors import descriptor_names, descriptors
+from mdgen.models.md.gbm_lasso_model import LinearModel
 from mdgen.models.md.glasses import SimulatedGlasses
-from mdgen.models.md.linear_model import LinearModel
-from mdgen.models.model import SimulationModel
 from mdgen.properties import SIMULATED
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted, in_unit
 from mdgen.report.markdown import markdown_table

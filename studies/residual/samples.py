@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import train_test_split
 
-from mdgen.dataset.tables import oxide_columns
+from mdgen.dataset.dataframes import oxide_columns
 
 CORE_OXIDES = 15
 EXTRAPOLATED_OXIDES = ("Li2O", "Y2O3", "La2O3", "ZrO2")

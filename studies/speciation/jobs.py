@@ -5,9 +5,9 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from mdgen.dataset.add_analyses import analyse_datasets
+from mdgen.models.speciation.from_campaign import simulated_glasses
 from mdgen.models.speciation.literature import read_literature
 from mdgen.models.speciation.model import load_speciation
-from mdgen.models.speciation.simulated import simulated_glasses
 from mdgen.report.markdown import rewrite_blocks
 from studies.common.jobs import (
     run_job,

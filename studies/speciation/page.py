@@ -7,9 +7,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from mdgen.models.speciation.draws import REACTANTS
 from mdgen.models.speciation.model import METHODS, SpeciationModel
-from mdgen.models.speciation.species import MODIFIERS
+from mdgen.models.speciation.statistical_mechanics import REACTANTS
+from mdgen.models.speciation.structural_units import MODIFIERS
 from mdgen.report.markdown import markdown_table
 from studies.speciation.study import QN
 

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from mdgen.learn.statistics import bootstrap_interval
-from mdgen.models.speciation.draws import statmech_fractions
 from mdgen.models.speciation.enthalpies import fit_constants
 from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
 from mdgen.models.speciation.literature import repaired
 from mdgen.models.speciation.model import METHODS, SpeciationModel
 from mdgen.models.speciation.scoring import BASELINE, HeldOut, extra_trees, hold_out
-from mdgen.models.speciation.species import OXIDES, UNITS
+from mdgen.models.speciation.statistical_mechanics import statmech_fractions
+from mdgen.models.speciation.structural_units import OXIDES, UNITS
 from mdgen.models.speciation.training import FIRST_SETTINGS, fit, train
 from mdgen.units import Floats, Integers
 

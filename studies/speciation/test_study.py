@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from mdgen.files import BUNDLED
-from mdgen.models.reference import batches
+from mdgen.models.reference_dataset import batches
 from mdgen.models.speciation.literature import read_literature, repaired, shipped_model
 from studies.common.jobs import read_json
 from studies.speciation import jobs, page, study

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import mdgen
 from mdgen.models import screening
-from mdgen.models.model import Model, with_young_and_poisson
+from mdgen.models.base_model import Model, with_young_and_poisson
 
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3"]
 

@@ -8,7 +8,7 @@ import pytest
 from mdgen import InputError, load_model
 from mdgen.chemistry.oxide_table import OXIDES, OxideRow, Role
 from mdgen.chemistry.periodic_table import atomic_mass_amu
-from mdgen.models.calibrated.chemistry import OxideConstants
+from mdgen.models.calibrated.features import OxideConstants
 
 
 def test_the_table_gives_the_constants_that_the_shipped_model_stores():

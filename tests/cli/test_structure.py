@@ -16,8 +16,8 @@ from typer.testing import CliRunner
 import mdgen
 from mdgen.cli.main import app
 from mdgen.files import BUNDLED
-from mdgen.models.reference import batches
-from mdgen.structures.frames import read_frames
+from mdgen.models.reference_dataset import batches
+from mdgen.structure_files.frames import read_frames
 
 pytestmark = pytest.mark.slow
 

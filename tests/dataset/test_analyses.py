@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 
 import mdgen
 from mdgen.dataset.add_analyses import analyse_datasets
+from mdgen.dataset.dataframes import load_structure_curves, structure_columns
 from mdgen.dataset.read import read_rows
-from mdgen.dataset.tables import load_structure_curves, structure_columns
 from mdgen.dataset.write import write_dataset
 from mdgen.errors import InputError
 from mdgen.runs.analysis import Analysis, analysis_name, stored_analysis

@@ -5,8 +5,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from mdgen.dataset.dataframes import load_dataset
 from mdgen.dataset.export import export_dataset
-from mdgen.dataset.tables import load_dataset
 from mdgen.errors import InputError
 
 

@@ -1,9 +1,9 @@
 import pytest
 
+from mdgen.dataset.dataframes import load_dataset
 from mdgen.dataset.info import dataset_info
 from mdgen.dataset.merge import merge_datasets
 from mdgen.dataset.read import read_rows
-from mdgen.dataset.tables import load_dataset
 from mdgen.errors import InputError
 
 

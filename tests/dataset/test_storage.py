@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mdgen.dataset import write
+from mdgen.dataset.dataframes import load_dataset, load_failures
 from mdgen.dataset.read import held_runs, read_rows
-from mdgen.dataset.tables import load_dataset, load_failures
 from mdgen.dataset.write import write_dataset
 from mdgen.errors import InputError
 

@@ -9,9 +9,9 @@ import pytest
 
 from mdgen import InputError, load_campaign
 from mdgen.chemistry.oxide_table import modelled_oxides
-from mdgen.dataset.tables import oxide_columns
-from mdgen.experiments.extract import build_sciglass_extract, extract_table
+from mdgen.dataset.dataframes import oxide_columns
 from mdgen.experiments.sciglass import EXTRACT, distances_mol_percent, load_sciglass
+from mdgen.experiments.sciglass_extract import build_sciglass_extract, extract_table
 from mdgen.files import BUNDLED
 
 PROPERTIES = ["density_g_cm3", "young_GPa", "shear_GPa"]

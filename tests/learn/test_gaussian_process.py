@@ -10,13 +10,13 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from mdgen.chemistry.grids import grid, random_glasses
 from mdgen.chemistry.oxides import parse_oxide
-from mdgen.learn.gaussian_process import GaussianProcessRegressor, _inflation
-from mdgen.learn.process_likelihood import CovarianceTerm, Likelihood, Observations
-from mdgen.learn.process_posterior import CovarianceFunction
+from mdgen.learn.gaussian_process.covariance_function import CovarianceFunction, CovarianceTerm
+from mdgen.learn.gaussian_process.likelihood import Likelihood, Observations
+from mdgen.learn.gaussian_process.regressor import GaussianProcessRegressor, _inflation
+from mdgen.models.base_model import load_model
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_process, held_out_groups
 from mdgen.models.md.validation import coverage, predictions
-from mdgen.models.model import load_model
 from mdgen.properties import SIMULATED
 
 OXIDES = ["SiO2", "Na2O", "K2O", "CaO", "Al2O3"]

@@ -11,8 +11,8 @@ import mdgen
 from mdgen.dataset.read import DatasetFile
 from mdgen.files import BUNDLED
 from mdgen.measure.crystallinity import HIGHEST_PEAK_OF_A_GLASS, bragg_peak
-from mdgen.models.reference import batches
-from mdgen.structures.boxes import periodic_box
+from mdgen.models.reference_dataset import batches
+from mdgen.structure_files.boxes import periodic_box
 
 DATA = Path(__file__).parents[1] / "data"
 

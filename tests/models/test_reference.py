@@ -8,7 +8,7 @@ import pytest
 
 import mdgen
 from mdgen.files import BUNDLED
-from mdgen.models.reference import load_reference
+from mdgen.models.reference_dataset import load_reference
 from scripts import retrain
 
 

@@ -13,10 +13,10 @@ from mdgen.dataset.read import read_rows
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset
 from mdgen.files import BUNDLED
-from mdgen.models.reference import batches
+from mdgen.models.reference_dataset import batches
 from mdgen.runs.analysis import analyse
 from mdgen.runs.record import Attempt
-from mdgen.structures.boxes import periodic_box
+from mdgen.structure_files.boxes import periodic_box
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ from lxml import html
 
 import mdgen
 from mdgen.dataset.write import write_dataset
-from mdgen.report.page import properties
+from mdgen.report.page import property_trends
 from mdgen.report.page.blocks import Chart, Series, Ternary
 from mdgen.report.page.svg import chart_svg
 from mdgen.report.page.ternary import ternary_svg
@@ -123,7 +123,7 @@ def test_merged_physics_is_compared_and_not_pooled(page_of, make_row):
 
 
 def test_a_long_table_is_cut_and_says_so(page_of, make_row, monkeypatch):
-    monkeypatch.setattr(properties, "_MOST_ROWS", 2)
+    monkeypatch.setattr(property_trends, "_MOST_ROWS", 2)
     page = page_of(*(make_row(f"{100 - x}SiO2-{x}CaO") for x in (5, 10, 15)))
     assert len(page.xpath("//section[@id='glasses']//tbody/tr")) == 2
     assert "Shown: 2 of 3 glasses." in page.text_content()

@@ -19,7 +19,7 @@ from mdgen.files import BUNDLED
 from mdgen.runs.conditions import conditions, own_protocol, protocol_notes, range_notes
 from mdgen.runs.record import write_record
 from mdgen.simulate.protocol import Protocol
-from mdgen.structures.boxes import periodic_box
+from mdgen.structure_files.boxes import periodic_box
 
 RELEASED = Path(__file__).parents[1] / "released/data/0344ad7/campaign/results/dataset.h5"
 MELT = {"ensemble": "nvt", "temperature_K": 5000, "time_ps": 2}

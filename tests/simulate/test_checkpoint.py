@@ -4,7 +4,7 @@ import pytest
 from mdgen.errors import InputError
 from mdgen.simulate.box import Box
 from mdgen.simulate.checkpoint import Checkpoints, read_archive, write_archive
-from mdgen.simulate.state import QuenchState
+from mdgen.simulate.quench_state import QuenchState
 
 
 def state(segments_done):

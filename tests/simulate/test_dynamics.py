@@ -14,7 +14,7 @@ from mdgen.simulate.health import closest_approach
 from mdgen.simulate.lammps_session import Session
 from mdgen.simulate.protocol import Protocol
 from mdgen.simulate.quench import advance
-from mdgen.simulate.state import THERMO_COLUMNS
+from mdgen.simulate.quench_state import THERMO_COLUMNS
 
 pytestmark = pytest.mark.slow
 

@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from openpyxl import Workbook, load_workbook
 
 from mdgen import InputError, parse_composition
-from mdgen.chemistry.elements import parse_elements
-from mdgen.spreadsheets.table import read_compositions
-from mdgen.spreadsheets.writing import write_table
+from mdgen.chemistry.element_glasses import parse_elements
+from mdgen.spreadsheets.read_compositions import read_compositions
+from mdgen.spreadsheets.write_table import write_table
 
 MOLAR = ["72.5SiO2-17.5Na2O-10CaO", "80SiO2-20Na2O"]
 # The same amounts by weight, by hand from molar masses of 60.083, 61.979 and 56.077 g/mol.

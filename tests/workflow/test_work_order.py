@@ -5,8 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mdgen.campaign.definition import load_campaign
-from mdgen.campaign.results import ResultsFolder
-from mdgen.campaign.state import CampaignState
+from mdgen.campaign.results_folder import ResultsFolder
+from mdgen.campaign.run_states import CampaignState
 from mdgen.files import BUNDLED
 from mdgen.workflow.work_order import make_order, read_order, write_order
 

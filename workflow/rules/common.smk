@@ -13,15 +13,15 @@ from snakemake.settings.types import DeploymentMethod
 import mdgen
 from mdgen.campaign.collect import keep_only_copies, remove_stale_results
 from mdgen.campaign.definition import load_campaign
-from mdgen.campaign.results import MODEL_FILES, PARITY_FILE, ResultsFolder
-from mdgen.campaign.state import CampaignState
-from mdgen.campaign.summary import summarize
+from mdgen.campaign.results_folder import MODEL_FILES, PARITY_FILE, ResultsFolder
+from mdgen.campaign.run_states import CampaignState
+from mdgen.campaign.status_summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
 from mdgen.workflow import arguments, messages, work_order
 from mdgen.workflow.clusters import supervise_cluster_jobs
 from mdgen.workflow.messages import refuse
-from mdgen.workflow.turns import hold_until_exit
+from mdgen.workflow.folder_lock import hold_until_exit
 
 RESULTS = ResultsFolder()
 OPTIONS = arguments.options_in_force()
@@ -203,7 +203,7 @@ def salvage():
 
 def show_summary():
     """Sum up the campaign, unless `mdgen run` will, or the targets were a user's own rules."""
-    from mdgen.cli.campaign import print_summary
+    from mdgen.cli.commands.campaign import print_summary
 
     needed_the_dataset = any(job.rule.name == "collect" for job in workflow.dag.jobs)
     if STARTED_BY_HAND and needed_the_dataset:

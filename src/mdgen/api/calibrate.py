@@ -10,10 +10,10 @@ import numpy as np
 from mdgen.errors import InputError, option
 from mdgen.experiments.own import MeasuredGlasses, read_measured_glasses
 from mdgen.files import check_target, user_path
-from mdgen.models.amounts import placed_amounts
+from mdgen.models.base_model import SHIPPED, load_model
 from mdgen.models.calibrated.model import CalibratedModel
 from mdgen.models.calibrated.scoring import scores
-from mdgen.models.model import SHIPPED, load_model
+from mdgen.models.composition_checks import placed_amounts
 from mdgen.results.predictions import CalibrationReport
 from mdgen.units import Floats
 
@@ -104,7 +104,7 @@ def calibrate(
     fractions = given @ placement
     before = base.predict_many(base.oxides, fractions)
 
-    from mdgen.models.calibrated.own import calibrate_further, glass_numbers
+    from mdgen.models.calibrated.user_measurements import calibrate_further, glass_numbers
 
     glass_of_row = glass_numbers(fractions)  # Repeats of a composition have the same number.
     to_fit = {}

@@ -18,9 +18,9 @@ from mdgen.measure.vacuum import describe_vacuum
 from mdgen.results.glasses import ElasticResult
 from mdgen.runs.conditions import range_notes
 from mdgen.simulate.box import Box
-from mdgen.structures.boxes import CellSize, periodic_box
-from mdgen.structures.frames import read_frames
-from mdgen.structures.valences import species_of_atoms
+from mdgen.structure_files.boxes import CellSize, periodic_box
+from mdgen.structure_files.frames import read_frames
+from mdgen.structure_files.valences import species_of_atoms
 
 if TYPE_CHECKING:
     from ase import Atoms

@@ -10,22 +10,21 @@ from typing import TYPE_CHECKING, Any, TypedDict, Unpack, overload
 import numpy as np
 
 from mdgen.files import check_target, user_path
-from mdgen.models.model import Model
-from mdgen.models.predictor import Predictor
+from mdgen.models.base_model import Model
+from mdgen.models.model_choice import Predictor
 from mdgen.properties import PROPERTIES
 from mdgen.results.predictions import Prediction
-from mdgen.spreadsheets.cells import holds_number
+from mdgen.spreadsheets.cell_numbers import holds_number
 from mdgen.spreadsheets.composition_table import CompositionTable
-from mdgen.spreadsheets.labels import WT, stated_bases
-from mdgen.spreadsheets.records import unused_name
-from mdgen.spreadsheets.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
-from mdgen.spreadsheets.table import read_compositions
-from mdgen.spreadsheets.writing import check_suffix, write_table
+from mdgen.spreadsheets.file_formats import TABLE_SUFFIXES
+from mdgen.spreadsheets.read_compositions import read_compositions
+from mdgen.spreadsheets.rows_and_notes import unused_name
+from mdgen.spreadsheets.write_table import check_suffix, write_table
+from mdgen.spreadsheets.wt_mol_labels import WT, stated_bases
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_TABLE_SUFFIXES = (*TEXT_SUFFIXES, *WORKBOOK_SUFFIXES)
 #: Dropping this much of a glass can move its density by about 1%, which is the uncertainty of the
 #: best predictions. A glass that loses more is reported as out of range.
 MOST_HARMLESS_LOSS_PERCENT = 1
@@ -221,7 +220,7 @@ def errors_summary(found: Predictions) -> str:
 def names_a_file(argument: Any) -> bool:
     """Whether an argument is meant for a table's file, and not for a composition."""
     if isinstance(argument, str):
-        return argument.lower().endswith(_TABLE_SUFFIXES) or os.path.isfile(argument)  # noqa: PTH113
+        return argument.lower().endswith(TABLE_SUFFIXES) or os.path.isfile(argument)  # noqa: PTH113
     return isinstance(argument, Path)
 
 

@@ -27,7 +27,7 @@ from mdgen.runs.conditions import (
     range_notes,
 )
 from mdgen.runs.execute import Progress, execute
-from mdgen.runs.output import claimed, write_results
+from mdgen.runs.out_folder import claimed, write_results
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import RunRecord
 from mdgen.runs.traces import has_traces, without_traces
@@ -185,7 +185,7 @@ def _read_composition(
     """The composition without its traces, and a list of those, like ``0.2% SO3, 0.1% F``."""
     if not ignore_below:
         return parse_composition(written, wt), ""
-    from mdgen.spreadsheets.table import read_compositions
+    from mdgen.spreadsheets.read_compositions import read_compositions
 
     known = list(potential.species_of_oxide)
     table = read_compositions([written], wt=wt, known=known, ignore_below=ignore_below)

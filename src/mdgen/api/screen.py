@@ -10,11 +10,11 @@ import numpy as np
 from mdgen.api.predict import rounded
 from mdgen.campaign.shortlist import shortlist_config
 from mdgen.chemistry.composition import Composition
-from mdgen.chemistry.lattice import Lattice
+from mdgen.chemistry.lazy_grid import Lattice
 from mdgen.errors import InputError, option
 from mdgen.files import atomic_write, check_target, user_path
-from mdgen.models.model import Model, load_model
-from mdgen.models.predictor import DEFAULT_MODEL
+from mdgen.models.base_model import Model, load_model
+from mdgen.models.model_choice import DEFAULT_MODEL
 from mdgen.models.screen_request import checked_lattice, property_name, read_bounds, screened_oxides
 from mdgen.models.screening import (
     Columns,
@@ -25,7 +25,7 @@ from mdgen.models.screening import (
     search_grid,
     take,
 )
-from mdgen.spreadsheets.writing import write_table
+from mdgen.spreadsheets.write_table import write_table
 
 if TYPE_CHECKING:
     import pandas as pd

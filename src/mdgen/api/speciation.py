@@ -61,13 +61,13 @@ def train_speciation(
     path, target = user_path(source) if isinstance(source, str | Path) else None, user_path(out)
     check_target(target, [path] if path else [], force)
     if path and path.suffix.lower() in (".h5", ".hdf5"):
-        from mdgen.models.speciation.simulated import simulated_glasses
+        from mdgen.models.speciation.from_campaign import simulated_glasses
 
         if wt or mol or normalise or ignore_below or sheet:
             raise InputError(f"{path} is a dataset; the options for tables do not apply to it")
         glasses, left_out = simulated_glasses(path)
     else:
-        from mdgen.models.speciation.tables import read_measured
+        from mdgen.models.speciation.nmr_table import read_measured
 
         glasses, left_out = read_measured(
             source, wt=wt, mol=mol, normalise=normalise, ignore_below=ignore_below, sheet=sheet

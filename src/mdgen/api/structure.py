@@ -13,8 +13,8 @@ from mdgen.measure.structure.record import Structure
 from mdgen.measure.vacuum import describe_vacuum
 from mdgen.results.glasses import StructureResult
 from mdgen.simulate.box import Box
-from mdgen.structures.boxes import CellSize, periodic_boxes
-from mdgen.structures.frames import read_frames
+from mdgen.structure_files.boxes import CellSize, periodic_boxes
+from mdgen.structure_files.frames import read_frames
 
 if TYPE_CHECKING:
     from ase import Atoms

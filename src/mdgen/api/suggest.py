@@ -8,20 +8,20 @@ from typing import Any, cast
 
 import numpy as np
 
-from mdgen.campaign.results import ResultsFolder
+from mdgen.campaign.results_folder import ResultsFolder
 from mdgen.chemistry.composition import Composition
 from mdgen.errors import InputError, option
 from mdgen.files import check_target, user_path
-from mdgen.models.amounts import placed_amounts
+from mdgen.models.base_model import load_model
+from mdgen.models.composition_checks import placed_amounts
 from mdgen.models.md import active_learning
-from mdgen.models.md.process_model import ProcessModel
-from mdgen.models.model import load_model
+from mdgen.models.md.gaussian_process_model import ProcessModel
 from mdgen.models.screen_request import named_oxides
 from mdgen.properties import SIMULATED
 from mdgen.results.predictions import Suggestion
 from mdgen.spreadsheets.composition_table import CompositionTable
-from mdgen.spreadsheets.table import read_compositions
-from mdgen.spreadsheets.writing import check_suffix, write_table
+from mdgen.spreadsheets.read_compositions import read_compositions
+from mdgen.spreadsheets.write_table import check_suffix, write_table
 from mdgen.units import Floats
 
 MAX_SUGGESTIONS = 500
@@ -157,7 +157,7 @@ def _simulated(model: str | Path, oxides: Sequence[str]) -> list[Floats]:
     results = ResultsFolder(models_folder.parent.parent)  # from CAMPAIGN/results/models
     if not (path.is_relative_to(results.models) and results.dataset.is_file()):
         return []
-    from mdgen.dataset.tables import load_dataset, load_failures
+    from mdgen.dataset.dataframes import load_dataset, load_failures
 
     tables = load_dataset(results.dataset, allow_mixed=True), load_failures(results.dataset)
     return [each.reindex(columns=oxides, fill_value=0).to_numpy(float) / 100 for each in tables]

@@ -11,8 +11,8 @@ from pathlib import Path
 from typing import Any
 
 from mdgen.campaign.definition import Campaign
-from mdgen.campaign.results import ResultsFolder
-from mdgen.campaign.state import CampaignRun, CampaignState
+from mdgen.campaign.results_folder import ResultsFolder
+from mdgen.campaign.run_states import CampaignRun, CampaignState
 from mdgen.dataset.read import held_runs
 from mdgen.dataset.rows import Key, Row
 from mdgen.dataset.write import write_dataset

@@ -4,8 +4,8 @@ import shutil
 from collections.abc import Iterator
 from pathlib import Path
 
-from mdgen.campaign.results import STAGES
-from mdgen.campaign.state import CampaignRun, CampaignState
+from mdgen.campaign.results_folder import STAGES
+from mdgen.campaign.run_states import CampaignRun, CampaignState
 from mdgen.dataset.read import check_dataset, held_runs, read_rows
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset

@@ -134,7 +134,7 @@ def _read_tables(
 ) -> list[CompositionTable]:
     tables = []
     for index, spec in enumerate(getattr(config, split).tables):
-        from mdgen.spreadsheets.table import read_compositions
+        from mdgen.spreadsheets.read_compositions import read_compositions
 
         with naming(f"{split}.tables.{index}"), options_spelled(_as_config_key):
             table = read_compositions(

@@ -3,8 +3,8 @@
 from typing import Any
 
 from mdgen.campaign import cost
-from mdgen.campaign.state import CampaignRun, CampaignState
-from mdgen.campaign.summary import by_variant
+from mdgen.campaign.run_states import CampaignRun, CampaignState
+from mdgen.campaign.status_summary import by_variant
 from mdgen.dataset.rows import BASE
 from mdgen.runs.conditions import protocol_notes
 from mdgen.runs.recipe import Recipe

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from mdgen.chemistry.composition import MAX_ATOMS, Composition, formula_units
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
-from mdgen.models.model import Model
+from mdgen.models.base_model import Model
 from mdgen.models.screening import Columns
 
 _USUAL_ATOMS = 2100

@@ -7,19 +7,19 @@ from typing import Annotated
 
 import typer
 
-from mdgen.cli import campaign, dataset
-from mdgen.cli.calibrate import calibrate
 from mdgen.cli.cell_option import CommandWithCell
-from mdgen.cli.elastic import elastic
-from mdgen.cli.fit import fit
+from mdgen.cli.commands import campaign, dataset
+from mdgen.cli.commands.calibrate import calibrate
+from mdgen.cli.commands.elastic import elastic
+from mdgen.cli.commands.fit import fit
+from mdgen.cli.commands.predict import predict
+from mdgen.cli.commands.quench import quench
+from mdgen.cli.commands.report import report
+from mdgen.cli.commands.screen import screen
+from mdgen.cli.commands.speciation import speciation
+from mdgen.cli.commands.structure import structure
+from mdgen.cli.commands.suggest import suggest
 from mdgen.cli.flags import as_flag
-from mdgen.cli.predict import predict
-from mdgen.cli.quench import quench
-from mdgen.cli.report import report
-from mdgen.cli.screen import screen
-from mdgen.cli.speciation import speciation
-from mdgen.cli.structure import structure
-from mdgen.cli.suggest import suggest
 from mdgen.errors import InputError, SimulationError, describe, options_spelled
 
 app = typer.Typer(

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pandas as pd
 
+from mdgen.dataset.dataframes import load_dataset, refuse_mixed_rows, replica_means
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import Row
-from mdgen.dataset.tables import load_dataset, refuse_mixed_rows, replica_means
 from mdgen.errors import InputError, option
 from mdgen.extras import import_extra
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.results.datasets import ExportReport
 from mdgen.runs.folder import remove_partial
-from mdgen.spreadsheets.writing import FORMULA_START
+from mdgen.spreadsheets.write_table import FORMULA_START
 
 FORMATS = ("csv", "parquet", "extxyz", "lammps")
 _SUFFIXES = {".csv": "csv", ".parquet": "parquet", ".extxyz": "extxyz", ".xyz": "extxyz"}

@@ -6,7 +6,12 @@ from pathlib import Path
 import pandas as pd
 from ase.data import chemical_symbols
 
-from mdgen.experiments.extract import pinned_source, publications, source_table, write_extract
+from mdgen.experiments.sciglass_extract import (
+    pinned_source,
+    publications,
+    source_table,
+    write_extract,
+)
 
 #: How far from 100 the listed mol% may total. Beyond it something was left out.
 TOTAL_TOLERANCE_PERCENT = 0.05

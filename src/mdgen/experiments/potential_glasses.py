@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from mdgen.experiments.extract import extract_table, pinned_source, write_extract
 from mdgen.experiments.families import SILICA_RICH, glass_families
 from mdgen.experiments.holdout import (
     SYSTEM_FROM_MOL_PERCENT,
@@ -20,6 +19,7 @@ from mdgen.experiments.holdout import (
     is_held_out_system,
     publication_split,
 )
+from mdgen.experiments.sciglass_extract import extract_table, pinned_source, write_extract
 from mdgen.files import BUNDLED
 
 OXIDES = [

@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from mdgen.chemistry.composition import parse_composition
-from mdgen.dataset.tables import oxide_columns
+from mdgen.dataset.dataframes import oxide_columns
 from mdgen.files import BUNDLED
 
 EXTRACT = BUNDLED / "datasets/sciglass/glasses.csv.gz"

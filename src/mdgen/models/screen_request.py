@@ -5,14 +5,14 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-from mdgen.chemistry.lattice import MOST_COUNTED, Lattice
+from mdgen.chemistry.lazy_grid import MOST_COUNTED, Lattice
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError, option
 from mdgen.models.screening import SPECIFIC_MODULUS
 from mdgen.properties import PROPERTIES
-from mdgen.spreadsheets.cells import read_number
-from mdgen.spreadsheets.headings import component
-from mdgen.spreadsheets.labels import MOL, stated_bases
+from mdgen.spreadsheets.cell_numbers import read_number
+from mdgen.spreadsheets.oxide_headings import component
+from mdgen.spreadsheets.wt_mol_labels import MOL, stated_bases
 
 MAX_GLASSES = 50_000_000
 DEFAULT_MIN_HOST = 65.0

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from mdgen.chemistry.lattice import Lattice
-from mdgen.models.model import Model
+from mdgen.chemistry.lazy_grid import Lattice
+from mdgen.models.base_model import Model
 from mdgen.properties import SIMULATED, range_key
 from mdgen.units import Floats
 

@@ -5,16 +5,16 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, cast
 
-from mdgen.campaign.results import PARITY_FILE
+from mdgen.campaign.results_folder import PARITY_FILE
+from mdgen.dataset.dataframes import load_dataset, load_failures
 from mdgen.dataset.read import read_origin
-from mdgen.dataset.tables import load_dataset, load_failures
 from mdgen.dataset.variants import difference
 from mdgen.errors import InputError
 from mdgen.files import atomic_write, user_path
 from mdgen.models.md import validation
 from mdgen.models.md.from_dataset import base_run_ids, load_campaign_models, training_origin
+from mdgen.models.md.gaussian_process_model import ProcessModel
 from mdgen.models.md.glasses import SimulatedGlasses
-from mdgen.models.md.process_model import ProcessModel
 from mdgen.results.campaigns import ValidationReport
 
 FORMAT_VERSION = 1

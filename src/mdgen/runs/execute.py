@@ -16,7 +16,7 @@ from mdgen.runs.folder import PROGRESS, locked, quench_file
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import Attempt, Glass, RunRecord, read_record, write_record
 from mdgen.simulate.checkpoint import Checkpoints, read_archive, write_archive
-from mdgen.simulate.state import THERMO_COLUMNS, QuenchState
+from mdgen.simulate.quench_state import THERMO_COLUMNS, QuenchState
 
 Phase = Literal["waiting", "packing", "quenching", "measuring"]
 

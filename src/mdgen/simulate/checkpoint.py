@@ -11,7 +11,7 @@ import numpy as np
 
 from mdgen.errors import InputError
 from mdgen.files import atomic_write
-from mdgen.simulate.state import QuenchState
+from mdgen.simulate.quench_state import QuenchState
 
 FORMAT_VERSION = 1
 Notes = dict[str, Any]

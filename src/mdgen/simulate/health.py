@@ -9,7 +9,7 @@ from mdgen.forcefield.potential import OXYGEN
 from mdgen.simulate.box import Box
 from mdgen.simulate.packing import guessed_volume_A3
 from mdgen.simulate.protocol import Segment
-from mdgen.simulate.state import THERMO_COLUMNS
+from mdgen.simulate.quench_state import THERMO_COLUMNS
 from mdgen.units import BOLTZMANN_EV_K, Floats
 
 #: Volume over the guess for the glass. Hot alkali melts reach 1.8; glass at 100 GPa reaches 0.4.

@@ -15,9 +15,9 @@ from mdgen.simulate.health import closest_approach
 from mdgen.simulate.lammps_session import Session
 from mdgen.simulate.packing import pack
 from mdgen.simulate.protocol import Protocol
+from mdgen.simulate.quench_state import THERMO_COLUMNS, QuenchState
 from mdgen.simulate.ranks import launch_command, run_segment_on_ranks
 from mdgen.simulate.schedule import Schedule
-from mdgen.simulate.state import THERMO_COLUMNS, QuenchState
 from mdgen.units import BOLTZMANN_EV_K, EV_PER_AMU_A2_PS2, Floats
 
 SETTLING_STEPS = 200

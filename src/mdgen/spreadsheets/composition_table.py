@@ -9,9 +9,8 @@ import numpy as np
 
 from mdgen.chemistry.composition import Composition
 from mdgen.errors import InputError
-from mdgen.spreadsheets import amounts
-from mdgen.spreadsheets.amounts import Flags
-from mdgen.spreadsheets.cells import decimal_mark, read_number
+from mdgen.spreadsheets.cell_numbers import decimal_mark, read_number
+from mdgen.spreadsheets.totals_and_fractions import Flags, refuse_formula
 from mdgen.units import Floats
 
 #: In a number like 2,500 or 2.500, the mark could stand before decimals or between thousands.
@@ -99,7 +98,7 @@ class CompositionTable:
         cells = self.columns[column]
         values = [read_number(cell) for cell in cells]
         for row in [row for row, value in enumerate(values) if value is None]:
-            amounts.refuse_formula(cells[row])
+            refuse_formula(cells[row])
             cause = f"{column} is not a number: '{cells[row]}'"
             if errors is None:
                 raise InputError(f"{self.where(row)}: {cause}")

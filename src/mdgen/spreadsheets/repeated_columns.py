@@ -3,9 +3,9 @@
 from typing import Any
 
 from mdgen.errors import InputError
-from mdgen.spreadsheets.cells import read_amount
-from mdgen.spreadsheets.headings import AmountHeading
-from mdgen.spreadsheets.labels import MOL, WT
+from mdgen.spreadsheets.cell_numbers import read_amount
+from mdgen.spreadsheets.oxide_headings import AmountHeading
+from mdgen.spreadsheets.wt_mol_labels import MOL, WT
 
 #: What each column of amounts holds, by the column's name.
 Parts = dict[str, AmountHeading]

@@ -6,10 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdgen.chemistry.elements import molar_mass_g_mol
+from mdgen.chemistry.element_glasses import molar_mass_g_mol
 from mdgen.errors import option
-from mdgen.spreadsheets.amounts import Amounts, Errors, Flags, dry_hint, rows_where, totals_of
-from mdgen.spreadsheets.headings import AmountHeading
+from mdgen.spreadsheets.oxide_headings import AmountHeading
+from mdgen.spreadsheets.totals_and_fractions import (
+    Amounts,
+    Errors,
+    Flags,
+    dry_hint,
+    rows_where,
+    totals_of,
+)
 from mdgen.units import Floats
 
 #: A message suggests dropping an amount only up to this size.

@@ -10,10 +10,15 @@ from typing import Any
 import numpy as np
 
 from mdgen.chemistry.composition import is_whole
-from mdgen.spreadsheets.amounts import LARGEST_FRACTION, Amounts, Flags, like_the_others
-from mdgen.spreadsheets.cells import read_amount
-from mdgen.spreadsheets.headings import AmountHeading, is_derived, read_heading
-from mdgen.spreadsheets.labels import LOSS_ON_IGNITION, MOL, WT, stated_bases, unit_bases
+from mdgen.spreadsheets.cell_numbers import read_amount
+from mdgen.spreadsheets.oxide_headings import AmountHeading, is_derived, read_heading
+from mdgen.spreadsheets.totals_and_fractions import (
+    LARGEST_FRACTION,
+    Amounts,
+    Flags,
+    like_the_others,
+)
+from mdgen.spreadsheets.wt_mol_labels import LOSS_ON_IGNITION, MOL, WT, stated_bases, unit_bases
 from mdgen.units import Floats
 
 #: Rounding can move a total by this much.

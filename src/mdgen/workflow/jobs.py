@@ -10,9 +10,9 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from mdgen.campaign.results import ResultsFolder
-from mdgen.campaign.state import CampaignState, models_inputs
-from mdgen.campaign.summary import missing_runs, summarize
+from mdgen.campaign.results_folder import ResultsFolder
+from mdgen.campaign.run_states import CampaignState, models_inputs
+from mdgen.campaign.status_summary import missing_runs, summarize
 from mdgen.dataset.read import read_rows
 from mdgen.dataset.rows import BASE
 from mdgen.errors import InputError, describe

@@ -8,9 +8,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, cast
 
-from mdgen.campaign.results import ResultsFolder
-from mdgen.campaign.state import CampaignState
-from mdgen.campaign.summary import summarize
+from mdgen.campaign.results_folder import ResultsFolder
+from mdgen.campaign.run_states import CampaignState
+from mdgen.campaign.status_summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED, user_path
 from mdgen.results.campaigns import CampaignStatus

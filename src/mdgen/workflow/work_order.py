@@ -12,8 +12,8 @@ from pathlib import Path
 
 from mdgen.campaign import cost
 from mdgen.campaign.definition import Campaign
-from mdgen.campaign.results import STAGES, Stage
-from mdgen.campaign.state import CampaignRun, CampaignState
+from mdgen.campaign.results_folder import STAGES, Stage
+from mdgen.campaign.run_states import CampaignRun, CampaignState
 from mdgen.files import atomic_write
 from mdgen.schema import StrictModel
 

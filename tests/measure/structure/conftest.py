@@ -7,7 +7,7 @@ import pytest
 from ase.spacegroup import crystal
 
 from mdgen.measure.structure.analysis import measure_structure
-from mdgen.structures.boxes import periodic_box
+from mdgen.structure_files.boxes import periodic_box
 
 _CRYSTALS = {
     "cristobalite": (

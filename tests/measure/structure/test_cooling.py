@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from mdgen.dataset.read import DatasetFile
 from mdgen.files import BUNDLED
 from mdgen.measure.structure.cooling import measure_cooling
-from mdgen.models.reference import batches
+from mdgen.models.reference_dataset import batches
 from mdgen.simulate.protocol import Protocol, load_protocol
 from mdgen.units import BOLTZMANN_EV_K, GPA_PER_EV_A3
 

@@ -16,7 +16,7 @@ from scipy.spatial.transform import Rotation
 from mdgen.errors import InputError
 from mdgen.measure.structure.analysis import measure_structure, structure_scalars
 from mdgen.simulate.box import Box
-from mdgen.structures.boxes import periodic_box
+from mdgen.structure_files.boxes import periodic_box
 
 
 def rings_of(result):

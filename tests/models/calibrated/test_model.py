@@ -12,11 +12,11 @@ from mdgen.chemistry.oxide_table import modelled_oxides
 from mdgen.experiments.sciglass import load_sciglass
 from mdgen.files import BUNDLED
 from mdgen.measure.moduli import poisson, young_GPa
-from mdgen.models.calibrated import quantities
-from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual
+from mdgen.models.base_model import load_model
+from mdgen.models.calibrated import log_transforms
 from mdgen.models.calibrated.residual import kernel
+from mdgen.models.calibrated.residual_fit import ResidualPrior, fit_residual
 from mdgen.models.calibrated.training import fit_calibrated
-from mdgen.models.model import load_model
 from mdgen.properties import MECHANICAL
 
 PRIOR = ResidualPrior(trend=0.3, amplitude=0.2, length=1.0, least_noise=0.005, centres=200)
@@ -99,7 +99,7 @@ def test_md_is_followed_in_its_range_and_continued_in_a_line_beyond(model):
 
     md = model.simulated.model
     softening = md.predict("80SiO2-20Na2O")["young_GPa"] / md.predict("SiO2")["young_GPa"]
-    assert departure(SiO2=80, Na2O=20)[quantities.YOUNG] == pytest.approx(np.log(softening))
+    assert departure(SiO2=80, Na2O=20)[log_transforms.YOUNG] == pytest.approx(np.log(softening))
     assert departure(SiO2=20, CaO=80) == pytest.approx(2 * departure(SiO2=60, CaO=40))
     assert departure(SiO2=80, Nd2O3=20) == pytest.approx(departure(SiO2=80, Ce2O3=20))
 
@@ -109,16 +109,20 @@ def test_any_two_elastic_constants_give_the_same_solid(young, nu, names):
     solid = {"young_GPa": young, "poisson": nu}
     solid |= {"shear_GPa": young / (2 + 2 * nu), "bulk_GPa": young / (3 - 6 * nu)}
     two = {name: np.array([solid[name]]) for name in names[:2]}
-    values = [[0.0], quantities.observed_young(two, np.zeros(1)), quantities.observed_ratio(two)]
-    back = quantities.properties(np.array(values), np.ones(1), None)
+    values = [
+        [0.0],
+        log_transforms.observed_young(two, np.zeros(1)),
+        log_transforms.observed_ratio(two),
+    ]
+    back = log_transforms.properties(np.array(values), np.ones(1), None)
     assert {name: back[name].item() for name in solid} == pytest.approx(solid)
 
 
 def test_uncertainties_are_carried_over_as_sampling_does():
     values, stds = np.array([[-0.6], [4.3], [0.4]]), np.array([[0.01], [0.03], [0.06]])
     draws = values + stds * np.random.default_rng(0).normal(size=(3, 20_000))
-    sampled = quantities.properties(draws, np.ones(1), None)
-    carried = quantities.properties(values, np.ones(1), stds)
+    sampled = log_transforms.properties(draws, np.ones(1), None)
+    carried = log_transforms.properties(values, np.ones(1), stds)
     for name in MECHANICAL:
         assert carried[f"{name}_std"] == pytest.approx([sampled[name].std()], rel=0.03)
 

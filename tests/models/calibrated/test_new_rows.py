@@ -17,7 +17,7 @@ import mdgen
 from mdgen.api.predict import rounded
 from mdgen.chemistry.oxide_table import OXIDES, OxideRow, Role, modelled_oxides
 from mdgen.cli.main import app
-from mdgen.experiments.extract import extract_table, write_extract
+from mdgen.experiments.sciglass_extract import extract_table, write_extract
 from mdgen.models.calibrated.training import fit_calibrated
 from mdgen.properties import PROPERTIES, Conversion, Property, SciGlassColumn, Unit
 

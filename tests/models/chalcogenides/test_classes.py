@@ -6,7 +6,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mdgen.models.chalcogenides.labels import MISSING, classify, terciles
+from mdgen.models.chalcogenides.property_classes import MISSING, classify, terciles
 from mdgen.models.chalcogenides.sampling import neighbour_batches
 
 

@@ -11,8 +11,8 @@ from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal
 from sklearn.utils import estimator_checks
 
-from mdgen.models.chalcogenides import process_fit
-from mdgen.models.chalcogenides.elements import element_table
+from mdgen.models.chalcogenides import gaussian_process_fit
+from mdgen.models.chalcogenides.element_properties import element_table
 from mdgen.models.chalcogenides.features import element_features
 from mdgen.models.chalcogenides.transformer import ElementFeatures
 
@@ -68,7 +68,7 @@ def synthetic():
     points["band"], points["publication"] = random.integers(3, size=150), np.arange(150) // 6
     law = 2.45 + 0.008 * points["As"] - 0.002 * points["Ge"] + 0.05 * points["band"]
     points["index"] = law * random.normal(1, 0.004, 150) * np.where(points.index < 6, 0.7, 1)
-    return points, law, process_fit.fit_process(element_table(["Ge", "As", "Se"]), points)
+    return points, law, gaussian_process_fit.fit_process(element_table(["Ge", "As", "Se"]), points)
 
 
 def test_the_process_finds_the_law_behind_a_wrong_series(synthetic):
@@ -79,15 +79,15 @@ def test_the_process_finds_the_law_behind_a_wrong_series(synthetic):
 
 
 def test_the_objective_is_the_likelihood_and_has_its_gradient(synthetic):
-    start, groups = process_fit._START, np.arange(150) % 7
+    start, groups = gaussian_process_fit._START, np.arange(150) % 7
     multiples = 1 + groups / 3
     base = replace(
         synthetic[2], publications=groups, offset_variances=multiples, noise_variances=multiples
     )
-    covariance = process_fit._with_settings(base, start).measured_covariance()
+    covariance = gaussian_process_fit._with_settings(base, start).measured_covariance()
     normal = multivariate_normal(np.full(150, base.log_indices.mean()), covariance)
     expected = -normal.logpdf(base.log_indices) - 75 * np.log(2 * np.pi)
-    assert process_fit.objective(start, base)[0] == pytest.approx(expected)
+    assert gaussian_process_fit.objective(start, base)[0] == pytest.approx(expected)
     at = start + np.random.default_rng(1).normal(0, 0.3, len(start))
-    numeric = approx_fprime(at, lambda each: process_fit.objective(each, base)[0], 1e-5)
-    assert process_fit.objective(at, base)[1] == pytest.approx(numeric, rel=1e-2, abs=1e-2)
+    numeric = approx_fprime(at, lambda each: gaussian_process_fit.objective(each, base)[0], 1e-5)
+    assert gaussian_process_fit.objective(at, base)[1] == pytest.approx(numeric, rel=1e-2, abs=1e-2)

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from mdgen import InputError
 from mdgen.files import BUNDLED
-from mdgen.models.chalcogenides.files import (
+from mdgen.models.chalcogenides.load_and_train import (
     SHIPPED_MODEL,
     load_chalcogenide_model,
     train_chalcogenide_model,

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 import torch
 
-from mdgen.models.archive import write_model
 from mdgen.models.chalcogenides.aggregation import GCN, GraphConvolution, GraphSAGE
-from mdgen.models.chalcogenides.files import load_chalcogenide_model
 from mdgen.models.chalcogenides.graphs import amount_graphs, class_logits
-from mdgen.models.chalcogenides.labels import MISSING
+from mdgen.models.chalcogenides.load_and_train import load_chalcogenide_model
 from mdgen.models.chalcogenides.networks import GraphNetwork, NetworkDesign, weighted_loss
+from mdgen.models.chalcogenides.property_classes import MISSING
 from mdgen.models.chalcogenides.training import fit_model
+from mdgen.models.model_file import write_model
 
 FRACTIONS = np.array([[0.2, 0, 0.8, 0], [0.1, 0.2, 0.3, 0.4], [0, 0, 1, 0]])
 BANDS = np.zeros(3, dtype=int)

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from mdgen.models.speciation import training
-from mdgen.models.speciation.draws import statmech_fractions
 from mdgen.models.speciation.glasses import GlassesWithUnits
-from mdgen.models.speciation.species import OXIDES
+from mdgen.models.speciation.statistical_mechanics import statmech_fractions
+from mdgen.models.speciation.structural_units import OXIDES
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,12 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from mdgen.errors import InputError
-from mdgen.models.speciation.draws import statmech_fractions
 from mdgen.models.speciation.glasses import GlassesWithUnits
 from mdgen.models.speciation.model import METHODS, NetworkSettings, load_speciation, network_inputs
 from mdgen.models.speciation.network import loss_and_gradient
 from mdgen.models.speciation.scoring import hold_out
-from mdgen.models.speciation.species import MEMBERSHIP, OXIDES, UNITS, former_shares
+from mdgen.models.speciation.statistical_mechanics import statmech_fractions
+from mdgen.models.speciation.structural_units import MEMBERSHIP, OXIDES, UNITS, former_shares
 from mdgen.models.speciation.training import fit, train
 
 pytestmark = pytest.mark.slow

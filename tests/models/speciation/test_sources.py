@@ -11,11 +11,11 @@ from mdgen.cli.main import main
 from mdgen.dataset.add_analyses import analyse_datasets
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
-from mdgen.models.reference import batches
+from mdgen.models.reference_dataset import batches
+from mdgen.models.speciation.from_campaign import simulated_glasses
 from mdgen.models.speciation.model import load_speciation
-from mdgen.models.speciation.simulated import simulated_glasses
-from mdgen.models.speciation.species import OXIDES, UNITS, former_shares, within_formers
-from mdgen.models.speciation.tables import read_measured
+from mdgen.models.speciation.nmr_table import read_measured
+from mdgen.models.speciation.structural_units import OXIDES, UNITS, former_shares, within_formers
 
 pytestmark = pytest.mark.slow
 

@@ -5,12 +5,12 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from mdgen.models.calibrated import quantities
-from mdgen.models.calibrated.chemistry import DescribedGlasses, OxideConstants
-from mdgen.models.calibrated.quantities import PACKING, QUANTITIES, YOUNG
+from mdgen.models.base_model import Model
+from mdgen.models.calibrated import log_transforms
+from mdgen.models.calibrated.extended_md_model import ExtendedMDModel
+from mdgen.models.calibrated.features import DescribedGlasses, OxideConstants
+from mdgen.models.calibrated.log_transforms import PACKING, QUANTITIES, YOUNG
 from mdgen.models.calibrated.residual import RANGE_DISTANCE, Residual
-from mdgen.models.calibrated.simulated import ExtendedMDModel
-from mdgen.models.model import Model
 from mdgen.properties import MECHANICAL, range_key
 from mdgen.units import Floats
 
@@ -118,7 +118,7 @@ class CalibratedModel(Model):
         values, stds, inside = self.quantities(fractions, with_std)
         packing_cm3_g = self.chemistry.packing_cm3_g(fractions)
         mechanical = values[: len(QUANTITIES)]
-        columns = quantities.properties(mechanical, packing_cm3_g, stds if with_std else None)
+        columns = log_transforms.properties(mechanical, packing_cm3_g, stds if with_std else None)
         columns["in_training_range"] = inside[PACKING] & inside[YOUNG]
         for index, key in enumerate(self.further_properties, start=len(QUANTITIES)):
             columns[key] = np.exp(values[index])

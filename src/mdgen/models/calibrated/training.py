@@ -11,15 +11,9 @@ from scipy.special import expit
 from mdgen.chemistry.oxide_table import modelled_oxides
 from mdgen.errors import InputError
 from mdgen.learn.statistics import Z_90
-from mdgen.models.calibrated.chemistry import DescribedGlasses, OxideConstants
-from mdgen.models.calibrated.fitting import ResidualPrior, fit_residual
-from mdgen.models.calibrated.model import (
-    CalibratedModel,
-    Calibration,
-    spread_terms,
-    trend_terms,
-)
-from mdgen.models.calibrated.quantities import (
+from mdgen.models.calibrated.extended_md_model import ExtendedMDModel
+from mdgen.models.calibrated.features import DescribedGlasses, OxideConstants
+from mdgen.models.calibrated.log_transforms import (
     PACKING,
     RATIO,
     YOUNG,
@@ -28,8 +22,14 @@ from mdgen.models.calibrated.quantities import (
     observed_ratio,
     observed_young,
 )
-from mdgen.models.calibrated.simulated import ExtendedMDModel
-from mdgen.models.md.process_model import ProcessModel
+from mdgen.models.calibrated.model import (
+    CalibratedModel,
+    Calibration,
+    spread_terms,
+    trend_terms,
+)
+from mdgen.models.calibrated.residual_fit import ResidualPrior, fit_residual
+from mdgen.models.md.gaussian_process_model import ProcessModel
 from mdgen.properties import MECHANICAL, PROPERTIES
 from mdgen.units import Floats, Integers
 

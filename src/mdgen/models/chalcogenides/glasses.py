@@ -3,7 +3,7 @@
 import pandas as pd
 
 from mdgen.experiments.chalcogenides import element_columns
-from mdgen.models.chalcogenides.process import BANDS
+from mdgen.models.chalcogenides.gaussian_process import BANDS
 
 _INDEX_COLUMNS = ["index_infrared", "index_near", "index_visible"]  # in the order of BANDS
 #: The refractive index paper had no properties for these.

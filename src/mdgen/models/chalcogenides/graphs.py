@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdgen.models.chalcogenides.labels import CLASSES, PROPERTIES, classify
+from mdgen.models.chalcogenides.property_classes import CLASSES, PROPERTIES, classify
 from mdgen.units import Floats
 
 

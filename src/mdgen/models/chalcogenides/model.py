@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mdgen.chemistry.composition import checked_amount
-from mdgen.chemistry.elements import CHALCOGENS, parse_elements
+from mdgen.chemistry.element_glasses import CHALCOGENS, parse_elements
 from mdgen.errors import InputError
-from mdgen.models.amounts import in_range, placed_columns
+from mdgen.models.chalcogenides.gaussian_process import BANDS, IndexProcess, distances
 from mdgen.models.chalcogenides.graphs import Layer, amount_graphs, class_logits
-from mdgen.models.chalcogenides.labels import CLASSES, classify
-from mdgen.models.chalcogenides.process import BANDS, IndexProcess, distances
+from mdgen.models.chalcogenides.property_classes import CLASSES, classify
+from mdgen.models.composition_checks import in_range, placed_columns
 from mdgen.results.predictions import Prediction
 from mdgen.units import Floats, Integers
 

@@ -9,9 +9,9 @@ from scipy.stats import rankdata
 
 from mdgen.extras import import_extra
 from mdgen.models.chalcogenides.aggregation import GraphConvolution
+from mdgen.models.chalcogenides.gaussian_process import BANDS
 from mdgen.models.chalcogenides.graphs import Graphs, Layer
-from mdgen.models.chalcogenides.labels import CLASSES, MISSING, PROPERTIES, classify
-from mdgen.models.chalcogenides.process import BANDS
+from mdgen.models.chalcogenides.property_classes import CLASSES, MISSING, PROPERTIES, classify
 from mdgen.models.chalcogenides.sampling import neighbour_batches, shuffled_batches
 from mdgen.units import Floats, Integers
 

@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from mdgen.experiments.chalcogenides import element_columns
-from mdgen.models.chalcogenides.elements import element_table
+from mdgen.models.chalcogenides.element_properties import element_table
 from mdgen.models.chalcogenides.features import ElementTable
+from mdgen.models.chalcogenides.gaussian_process_fit import DESCRIPTORS, fit_process
 from mdgen.models.chalcogenides.glasses import class_glasses, index_points, numbered
 from mdgen.models.chalcogenides.graphs import amount_graphs
-from mdgen.models.chalcogenides.labels import PROPERTIES, terciles
 from mdgen.models.chalcogenides.model import ChalcogenideModel
 from mdgen.models.chalcogenides.networks import NetworkDesign, train_network
-from mdgen.models.chalcogenides.process_fit import DESCRIPTORS, fit_process
+from mdgen.models.chalcogenides.property_classes import PROPERTIES, terciles
 from mdgen.units import Floats
 
 #: Batches for a network that learns all elements.

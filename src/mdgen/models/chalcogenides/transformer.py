@@ -10,9 +10,9 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mdgen.errors import InputError
-from mdgen.models.amounts import checked_amounts
-from mdgen.models.chalcogenides.elements import element_table
+from mdgen.models.chalcogenides.element_properties import element_table
 from mdgen.models.chalcogenides.features import element_features
+from mdgen.models.composition_checks import checked_amounts
 from mdgen.units import Floats
 
 

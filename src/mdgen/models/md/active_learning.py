@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 import numpy as np
 
 from mdgen.errors import InputError
-from mdgen.models.md.process_model import ProcessModel
+from mdgen.models.md.gaussian_process_model import ProcessModel
 from mdgen.units import Floats
 
 #: Glasses that stand for a region. Their covariance takes 32 MB for each property.

@@ -4,19 +4,19 @@ from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 
+from mdgen.dataset.dataframes import load_dataset, load_failures
 from mdgen.dataset.read import read_origin
-from mdgen.dataset.tables import load_dataset, load_failures
 from mdgen.dataset.variants import VARIANTS, Origin, difference
 from mdgen.errors import InputError
 from mdgen.files import user_path
 from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.learn.boosting_settings import ModelSettings
-from mdgen.models.archive import read_model
+from mdgen.models.base_model import LINEAR_FILE, PROCESS_FILE, SimulationModel
+from mdgen.models.md.gaussian_process_model import ProcessModel
+from mdgen.models.md.gbm_lasso_model import LinearModel
 from mdgen.models.md.glasses import SimulatedGlasses
-from mdgen.models.md.linear_model import LinearModel
-from mdgen.models.md.process_model import ProcessModel
 from mdgen.models.md.training import fit_gbm_lasso, fit_process
-from mdgen.models.model import LINEAR_FILE, PROCESS_FILE, SimulationModel
+from mdgen.models.model_file import read_model
 from mdgen.simulate.protocol import Protocol
 
 

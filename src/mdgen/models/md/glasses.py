@@ -34,7 +34,7 @@ class SimulatedGlasses:
     @classmethod
     def from_table(cls, runs: pd.DataFrame, split: str) -> SimulatedGlasses:
         """Those of one split of a `load_dataset` table."""
-        from mdgen.dataset.tables import oxide_columns
+        from mdgen.dataset.dataframes import oxide_columns
 
         rows, oxides = runs[runs["split"] == split], oxide_columns(runs)
         return cls.from_runs(oxides, rows[oxides].to_numpy(), rows[list(SIMULATED)].to_numpy())

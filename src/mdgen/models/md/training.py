@@ -10,19 +10,18 @@ from mdgen.chemistry.composition import system_name
 from mdgen.forcefield.potential import Potential
 from mdgen.learn.boosting import GBMLassoRegressor
 from mdgen.learn.boosting_settings import ModelSettings
-from mdgen.learn.gaussian_process import GaussianProcessRegressor
-from mdgen.learn.process_likelihood import CovarianceTerm
+from mdgen.learn.gaussian_process.regressor import GaussianProcessRegressor
 from mdgen.learn.statistics import rms
+from mdgen.models.md.covariance_terms import covariance_terms
 from mdgen.models.md.descriptors import descriptors
 from mdgen.models.md.features import ProcessFeatures
+from mdgen.models.md.gaussian_process_model import ProcessModel, from_targets, relative, to_targets
+from mdgen.models.md.gbm_lasso_model import LinearModel
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
-from mdgen.models.md.linear_model import LinearModel
-from mdgen.models.md.process_model import ProcessModel, from_targets, relative, to_targets
 from mdgen.properties import SIMULATED
 from mdgen.units import Floats
 
-_DRIFTING_WITH = ("modifiers", "aluminium", "boron", "higher valent")
 #: A system with a larger share of the glasses is too much of the evidence to be held out whole.
 _LARGEST_SYSTEM = 0.25
 #: The relative scatter of one run's density, K and G, as fitted to the reference dataset's training
@@ -70,7 +69,7 @@ def fit_process(glasses: SimulatedGlasses, atoms: float = _REFERENCE_ATOMS) -> P
     inputs = features(fractions)[glass_of_run]
     groups = held_out_groups(glasses)[glass_of_run]
     labels = to_targets(np.concatenate(glasses.runs), masses[glass_of_run])
-    terms = kernel_terms(features)
+    terms = covariance_terms(features)
     fits = []
     for target, scatter in zip(labels.T, run_scatter(labels, atoms), strict=True):
         regressor = GaussianProcessRegressor(terms, same_units=True, expected_scatter=scatter)
@@ -121,21 +120,6 @@ def held_out_groups(glasses: SimulatedGlasses) -> np.ndarray:
         held_out_whole = len(glass) > 2 and sizes[system] <= _LARGEST_SYSTEM * len(glasses)
         labels.append(system if held_out_whole else str(row))
     return np.array(labels)
-
-
-def kernel_terms(features: ProcessFeatures) -> list[CovarianceTerm]:
-    """The three terms of the kernel.
-
-    The first is a linear law. The second lets its slopes drift as the network changes. The third
-    is a smooth function of the network, for whatever remains.
-    """
-    shares, network = features.shares, list(features.network.values())
-    drifting = [[features.network[name]] for name in _DRIFTING_WITH]
-    return [
-        CovarianceTerm(linear=[shares, network]),
-        CovarianceTerm(linear=[shares, network], smooth=drifting),
-        CovarianceTerm(smooth=[[column] for column in network]),
-    ]
 
 
 def _provenance(fits: list[dict[str, Any]]) -> dict[str, Any]:

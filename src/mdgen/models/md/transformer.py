@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import Potential, load_potential
-from mdgen.models.amounts import checked_amounts
+from mdgen.models.composition_checks import checked_amounts
 from mdgen.models.md.descriptors import descriptor_names, descriptors
 from mdgen.models.md.ions import ion_table
 from mdgen.units import Floats

@@ -9,8 +9,8 @@ import numpy as np
 
 from mdgen.learn.baselines import baselines
 from mdgen.learn.statistics import Z_90, bootstrap_interval, rms
+from mdgen.models.base_model import Model, SimulationModel
 from mdgen.models.md.glasses import SimulatedGlasses
-from mdgen.models.model import Model, SimulationModel
 from mdgen.properties import SIMULATED
 from mdgen.units import Floats
 

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.optimize import least_squares
 
-from mdgen.models.speciation.draws import draw
-from mdgen.models.speciation.species import (
+from mdgen.models.speciation.statistical_mechanics import draw
+from mdgen.models.speciation.structural_units import (
     FORMER_OF_UNIT,
     MODIFIERS,
     UNITS,

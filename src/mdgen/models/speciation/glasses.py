@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdgen.learn.statistics import rms
-from mdgen.models.speciation.species import FORMER_OF_UNIT, UNITS, former_shares, systems
+from mdgen.models.speciation.structural_units import FORMER_OF_UNIT, UNITS, former_shares, systems
 from mdgen.units import Floats
 
 Folds = list[tuple[np.ndarray, np.ndarray]]

@@ -9,11 +9,11 @@ import pandas as pd
 from mdgen.errors import InputError
 from mdgen.forcefield.boron import four_coordinated_share
 from mdgen.learn.statistics import rms
-from mdgen.models.speciation.draws import statmech_fractions
 from mdgen.models.speciation.enthalpies import fit_constants
 from mdgen.models.speciation.glasses import GlassesWithUnits
 from mdgen.models.speciation.model import NetworkSettings, SpeciationModel
-from mdgen.models.speciation.species import (
+from mdgen.models.speciation.statistical_mechanics import statmech_fractions
+from mdgen.models.speciation.structural_units import (
     FORMERS,
     OXIDES,
     UNITS,

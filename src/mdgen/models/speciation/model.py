@@ -11,11 +11,11 @@ from numpy.typing import ArrayLike
 from mdgen.chemistry.composition import parse_composition
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
-from mdgen.models.amounts import placed_amounts
-from mdgen.models.archive import read_model, write_model
-from mdgen.models.speciation.draws import statmech_fractions
+from mdgen.models.composition_checks import placed_amounts
+from mdgen.models.model_file import read_model, write_model
 from mdgen.models.speciation.network import NetworkInputs, Perceptron
-from mdgen.models.speciation.species import (
+from mdgen.models.speciation.statistical_mechanics import statmech_fractions
+from mdgen.models.speciation.structural_units import (
     FORMER_OF_UNIT,
     FORMERS,
     MODIFIERS,

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from mdgen.models.speciation.species import SAME_FORMER, UNITS
+from mdgen.models.speciation.structural_units import SAME_FORMER, UNITS
 from mdgen.units import Floats
 
 _ITERATIONS = 200

@@ -8,7 +8,7 @@ from sklearn.ensemble import ExtraTreesRegressor
 
 from mdgen.models.speciation.glasses import Folds, GlassesWithUnits
 from mdgen.models.speciation.model import SpeciationModel
-from mdgen.models.speciation.species import FORMER_OF_UNIT, former_shares, within_formers
+from mdgen.models.speciation.structural_units import FORMER_OF_UNIT, former_shares, within_formers
 from mdgen.models.speciation.training import train
 from mdgen.units import Floats
 

@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 from scipy.optimize import OptimizeResult, basinhopping
 
-from mdgen.models.speciation.draws import statmech_fractions
 from mdgen.models.speciation.enthalpies import fit_constants
 from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
 from mdgen.models.speciation.model import (
@@ -18,7 +17,8 @@ from mdgen.models.speciation.model import (
     network_inputs,
 )
 from mdgen.models.speciation.network import fit_network
-from mdgen.models.speciation.species import MEMBERSHIP, UNITS_OF
+from mdgen.models.speciation.statistical_mechanics import statmech_fractions
+from mdgen.models.speciation.structural_units import MEMBERSHIP, UNITS_OF
 from mdgen.units import Floats
 
 #: Where the search starts. The widths are the paper's best.

@@ -20,7 +20,7 @@ from mdgen.report.page.blocks import (
     formula,
     number,
 )  # fmt: skip
-from mdgen.report.page.contents import DatasetContents, part_shown, thinned
+from mdgen.report.page.dataset_contents import DatasetContents, part_shown, thinned
 from mdgen.units import BOLTZMANN_EV_K
 
 _MOST_POINTS = 400

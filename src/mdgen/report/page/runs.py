@@ -10,7 +10,7 @@ import pandas as pd
 from mdgen.dataset.variants import Origin
 from mdgen.report.labels import counted
 from mdgen.report.page.blocks import Block, Heading, Listing, Table, formula, number
-from mdgen.report.page.contents import DatasetContents, part_shown
+from mdgen.report.page.dataset_contents import DatasetContents, part_shown
 from mdgen.simulate.protocol import Protocol
 
 _MOST_LISTED = 200

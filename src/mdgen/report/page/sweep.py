@@ -6,7 +6,13 @@ import pandas as pd
 from mdgen.dataset.rows import BASE
 from mdgen.dataset.variants import VARIANTS
 from mdgen.report.page.blocks import Block, Chart, Charts, Series, Table, Tabs, number
-from mdgen.report.page.contents import NETWORK, QUANTITIES, DatasetContents, Quantity, part_shown
+from mdgen.report.page.dataset_contents import (
+    NETWORK,
+    QUANTITIES,
+    DatasetContents,
+    Quantity,
+    part_shown,
+)
 
 _AXES = {"potential": "Potential", "cooling_rate_K_per_ps": "Cooling rate, K/ps", "atoms": "Atoms"}
 _DRAWN = QUANTITIES + NETWORK

@@ -5,18 +5,18 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from mdgen.dataset.dataframes import load_dataset, load_failures
 from mdgen.dataset.info import dataset_info
 from mdgen.dataset.read import DatasetFile, read_origin
-from mdgen.dataset.tables import load_dataset, load_failures
 from mdgen.errors import InputError
 from mdgen.files import atomic_write, check_target, user_path
 from mdgen.measure.structure.analysis import measure_structure
 from mdgen.measure.structure.cooling import measure_cooling
 from mdgen.models.md.glasses import SimulatedGlasses
-from mdgen.report.page import examples, properties, runs
+from mdgen.report.page import examples, property_trends, runs
 from mdgen.report.page.blocks import Block, formula
-from mdgen.report.page.contents import DatasetContents
-from mdgen.report.page.models import models_section
+from mdgen.report.page.dataset_contents import DatasetContents
+from mdgen.report.page.model_scores import models_section
 from mdgen.report.page.render import render_page
 from mdgen.report.page.sweep import sweep_section
 
@@ -61,14 +61,14 @@ def write_report(
     if len(contents.runs):
         chosen = _examples(dataset, contents)
         sections |= {
-            "Properties": properties.ranges_section(contents),
-            "Binaries": properties.binaries_section(contents),
-            "Ternaries": properties.ternaries_section(contents),
+            "Properties": property_trends.ranges_section(contents),
+            "Binaries": property_trends.binaries_section(contents),
+            "Ternaries": property_trends.ternaries_section(contents),
             "Cooling": examples.cooling_section(chosen),
             "Structure": examples.structure_section(contents, chosen),
             "Sweep": sweep_section(contents),
             "Models": models_section(None) if validation is None else _models(inputs[1], contents),
-            "Glasses": properties.table_section(contents),
+            "Glasses": property_trends.table_section(contents),
         }
     info, origin = dataset_info(dataset), read_origin(dataset)
     sections["Provenance"] = runs.provenance_section(info, origin, dataset.name)

@@ -1,0 +1,1 @@
+"""A file for each command, or group of commands, of ``mdgen``."""

@@ -1,0 +1,1 @@
+"""Gaussian process regression: its covariance function, its fit and its predictions."""
