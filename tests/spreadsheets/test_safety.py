@@ -66,7 +66,8 @@ def random_table(draw):
     labelled = {"headings": oxides, "first": oxides[:1]}.get(place, [])
     header = [f"Sample ({label})" if place == "corner" else "Sample"]
     header += [f"{names[x]} ({label})" if x in labelled else names[x] for x in oxides]
-    extras = {"Density (g/cm3)": 2.5, "Tg": 550, "Total": 100, "Na2O/SiO2": 0.3, "Colour": "blue"}
+    ratio = "/".join(oxides[:2])
+    extras = {"Density (g/cm3)": 2.5, "Tg": 550, "Total": 100, ratio: 0.3, "Colour": "blue"}
     extras = dict(draw.sample(sorted(extras.items()), draw.randint(0, 3)))
     extras |= {"Unit": label} if place == "column" else {}
     rows = [[*header, *extras]]

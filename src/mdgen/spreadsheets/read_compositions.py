@@ -25,6 +25,7 @@ from mdgen.spreadsheets.totals_and_fractions import (
     check_twins,
     fill_balances,
     find_balances,
+    losses_on_ignition,
     mole_fractions,
     rows_where,
     totals_of,
@@ -136,7 +137,7 @@ def _read(
         to_convert = by_weight & [not isinstance(cell, molar_types) for cell in cells]
     else:
         unknown = {name: cells for name, cells in others.items() if not (other and other(name))}
-        given = _amounts_in_columns(records, unknown, normalise, errors)
+        given = _amounts_in_columns(records, unknown, by_weight, normalise, errors)
         to_convert = by_weight
 
     percent = as_percent(given, not records.written, normalise, errors)
@@ -168,7 +169,11 @@ def _read(
 
 
 def _amounts_in_columns(
-    records: TableRecords, others: Mapping[str, list[Any]], normalise: bool, errors: Errors
+    records: TableRecords,
+    others: Mapping[str, list[Any]],
+    by_weight: Flags,
+    normalise: bool,
+    errors: Errors,
 ) -> Amounts:
     """The amounts of a table that has a column for each part."""
     given = amounts_from_columns(records.columns, records.parts, errors)
@@ -176,9 +181,10 @@ def _amounts_in_columns(
         return given
     balances = find_balances(records.columns, records.parts, errors)
     has_balance = np.isin(np.arange(len(records.indices)), list(balances))
-    given |= unrecognised_parts(totals_of(given), others, normalise, has_balance)
+    given |= unrecognised_parts(given, others, normalise, has_balance, errors)
     says_percent = any("%" in name for name in records.parts)
-    fill_balances(given, balances, says_percent, errors)
+    losses = losses_on_ignition(others, has_balance, by_weight, errors)
+    fill_balances(given, balances, losses, says_percent, errors)
     return given
 
 

@@ -23,8 +23,9 @@ from mdgen.chemistry.notation import read_amounts
 from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError, option
 from mdgen.spreadsheets.cell_numbers import UncalculatedFormula, is_balance, read_amount
+from mdgen.spreadsheets.non_amount_headings import is_marked_as_no_amount
 from mdgen.spreadsheets.oxide_headings import AmountHeading, component
-from mdgen.spreadsheets.wt_mol_labels import WT
+from mdgen.spreadsheets.wt_mol_labels import WT, is_loss_on_ignition, stated_bases
 from mdgen.units import Floats
 
 #: The amount of each part in each glass.
@@ -120,11 +121,37 @@ def find_balances(
     return balances
 
 
+def losses_on_ignition(
+    columns: Mapping[str, list[Any]], has_balance: Flags, by_weight: Flags, errors: Errors
+) -> Floats:
+    """The share of the 100 that LOI takes in each row with a ``bal.``, and 0 in the others."""
+    losses = np.zeros(len(has_balance))
+    names = [name for name in columns if is_loss_on_ignition(name)]
+    for name in [name for name in names if not is_marked_as_no_amount(name)]:
+        # A loss in wt% is no part of a total in mol%.
+        counts = has_balance & by_weight if WT in stated_bases(name) else has_balance
+        for row in rows_where(counts):
+            cell = columns[name][row]
+            loss = read_amount(cell)
+            if math.isnan(loss):
+                errors.setdefault(row, f"the balance needs {name}, which is not a number: '{cell}'")
+            elif loss and losses[row]:
+                cause = "it has two losses on ignition: end the heading of one with (none)"
+                errors.setdefault(row, cause)
+            else:
+                losses[row] += loss
+    return losses
+
+
 def fill_balances(
-    amounts: Amounts, balances: Mapping[int, AmountHeading], says_percent: bool, errors: Errors
+    amounts: Amounts,
+    balances: Mapping[int, AmountHeading],
+    losses: Floats,
+    says_percent: bool,
+    errors: Errors,
 ) -> None:
-    """Give each ``bal.`` what the rest of its row leaves of 100."""
-    totals = totals_of(amounts)
+    """Give each ``bal.`` what the rest of its row, with its loss on ignition, leaves of 100."""
+    totals = totals_of(amounts) + losses
     is_percent = says_percent or (totals > LARGEST_FRACTION).any()
     for row, part in balances.items():
         if not is_percent:

@@ -23,6 +23,10 @@ from mdgen.units import Floats
 _LARGEST_TRACE_PERCENT = 2
 #: For a part whose formula is unknown, the molar mass of silica stands in.
 _USUAL_MOLAR_MASS_G_MOL = 60.0
+UNKNOWN_COLUMN_ADVICE = (
+    "If such a column is an oxide, head it with its formula, or add it to that oxide's column. "
+    "If it is no part of the glass, end its heading with (none), or with a unit such as (GPa)"
+)
 
 
 class DroppedTraces(NamedTuple):
@@ -97,10 +101,7 @@ def _cannot_be_used(
     found = " and ".join(f"{percents[part]:g}% {part.name}" for part in parts)
     message = f"it has {found}, which cannot be used"
     if any(part.kind == "unknown" for part in parts):
-        message += (
-            ". If such a column is an oxide, head it with its formula. If it is no part of the "
-            "glass, end its heading with a unit, such as (GPa) or (none)"
-        )
+        message += f". {UNKNOWN_COLUMN_ADVICE}"
     if percents[parts[0]] < advised_limit:
         message += f". {option('ignore_below', advised_limit)} drops such traces and lists them"
     message += dry_hint([part.name for part in parts])

@@ -37,8 +37,16 @@ BASIS_OF_WORD = {
 }
 #: These can stand beside a formula or a unit without changing its meaning.
 PLAIN_WORDS = {"pct", "percent", "fraction", "frac", "content", "in", "of"}
-#: Loss on ignition is what an analysed sample lost on heating, so it is not in the glass.
-LOSS_ON_IGNITION = re.compile(r"(?i)\bl\.?o\.?i(?![a-z])|loss|verlust|perte")
+_LOSS_ON_IGNITION = re.compile(
+    r"(?i)(?<![a-z])l\.?o\.?i(?![a-z])|loss.on.ign|\big(?:n|nition)?\W*loss"
+    r"|gl(?:ü|ue)hverlust|perte.au.feu"
+)
+_ANY_LOSS = re.compile(r"(?i)loss|verlust|perte")
+
+
+def is_loss_on_ignition(heading: str) -> bool:
+    """Whether a heading names what an analysed sample lost on heating. That is not in the glass."""
+    return bool(_LOSS_ON_IGNITION.search(heading))
 
 
 def stated_bases(text: Any) -> frozenset[str]:
@@ -77,7 +85,7 @@ def general_bases(text: Any) -> frozenset[str]:
     plain = unicodedata.normalize("NFKC", text[:1000])
     bases: set[str] = set()
     for clause in re.split(r"[;,] ", plain):
-        if LOSS_ON_IGNITION.search(clause):
+        if is_loss_on_ignition(clause) or _ANY_LOSS.search(clause):
             continue
         for match in _ANY_BASIS.finditer(_OTHER_WEIGHTS.sub(" ", clause)):
             before = match.string[: match.start()]
