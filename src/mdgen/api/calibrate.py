@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 
 from mdgen.errors import InputError, option
-from mdgen.experiments.own import MeasuredGlasses, read_measured_glasses
+from mdgen.experiments.user_measurements import MeasuredGlasses, read_measured_glasses
 from mdgen.files import check_target, user_path
 from mdgen.models.base_model import SHIPPED, load_model
 from mdgen.models.calibrated.model import CalibratedModel

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from mdgen.errors import InputError
-from mdgen.experiments.own import MeasuredGlasses, read_measured_glasses
 from mdgen.experiments.potential_glasses import OXIDES, POSSIBLE, load_potential_glasses
+from mdgen.experiments.user_measurements import MeasuredGlasses, read_measured_glasses
 from mdgen.fitting.selection import MEASURED, distinct_glasses
 
 MOST_ROWS = 100_000

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from mdgen import InputError
-from mdgen.experiments.own import read_measured_glasses
+from mdgen.experiments.user_measurements import read_measured_glasses
 
 
 @pytest.mark.parametrize(
