@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import mdgen
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
 from mdgen.forcefield.potential import load_potential
@@ -66,6 +67,17 @@ def test_a_trend_changes_the_term_and_the_charge_and_the_box_stays_neutral():
     )
     counts = list(trended.species_counts(units).values())
     assert field.charges_e @ counts == pytest.approx(0, abs=1e-9)
+
+
+@pytest.mark.slow
+def test_the_scale_moves_density_and_moduli_as_it_says(teter, quartz):
+    slopes = {"length": {"SiO2": math.log(1.01)}, "energy": {"SiO2": math.log(0.8)}}
+    # With a long cutoff, it does not matter that the cutoff is not stretched too.
+    plain = teter.changed(cutoff_A=12)
+    before = mdgen.elastic(quartz, potential=plain)
+    after = mdgen.elastic(quartz, potential=plain.changed(scale=slopes))
+    assert after["density_g_cm3"] == pytest.approx(before["density_g_cm3"] / 1.01**3, rel=1e-3)
+    assert after["shear_GPa"] == pytest.approx(before["shear_GPa"] * 0.8 / 1.01**3, rel=5e-3)
 
 
 def test_a_trend_leaves_glasses_without_its_ion_their_names():

@@ -28,7 +28,8 @@ stages:
     jitter: 0.8
     trends: true
   - {free: *common, rounds: 3, glasses: 60, atoms: 700, jitter: 0.4, trends: true}
-  - {free: *common, rounds: 5, glasses: 60, atoms: 700, jitter: 0.25, trends: true}
+  - {free: *common, rounds: 2, glasses: 60, atoms: 700, jitter: 0.25, trends: true}
+  - {free: *common, rounds: 6, glasses: 60, atoms: 700, jitter: 0.3, trends: true}
 
   # Further oxides, with the common ones held.
   - free: &frequent [Sr, Ba, Zn, Pb, Ti, Zr, Ge, La, Y, Cs]

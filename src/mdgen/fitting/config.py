@@ -23,7 +23,7 @@ class FitStage(Section):
     glasses: int = Field(ge=4, le=2000, description="Quenches in each round")
     atoms: int = Field(ge=100, le=20_000, description="In each box")
     jitter: float = Field(
-        gt=0, le=2, description="How widely parameters vary. A step is up to five times as long"
+        gt=0, le=2, description="How widely parameters vary. A step is up to four times as long"
     )
     trends: bool = Field(default=False, description="Lets parameters depend on the composition")
 

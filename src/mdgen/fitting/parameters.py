@@ -11,12 +11,16 @@ from collections.abc import Collection, Mapping
 from mdgen.fitting.ions import contact_A
 from mdgen.forcefield.potential import OXYGEN, Potential, Species
 from mdgen.forcefield.reshaping import reshaped
-from mdgen.forcefield.trends import NETWORK_OXIDES, Trends
+from mdgen.forcefield.trends import NETWORK_OXIDES, Scale, Trends
 
 #: ``size`` stretches a species' term with oxygen. ``strength`` multiplies it, and a cation's
 #: charge with it. ``hardness`` and ``attraction`` reshape it. ``repulsion`` multiplies the term
 #: of two cations.
 UNITS = {"size": 0.006, "strength": 0.02, "hardness": 0.03, "attraction": 0.1, "repulsion": 0.15}
+#: Two knobs act on all terms at once, as `mdgen.forcefield.trends.Scale` says.
+WHOLE = "all"
+LENGTH, ENERGY = f"{WHOLE}:length", f"{WHOLE}:energy"
+UNITS |= {"length": 0.004, "energy": 0.08}
 #: How far, in `UNITS`, a parameter is expected to end from its start before any data are seen.
 _EXPECTED_SETTING, _EXPECTED_SLOPE = 8.0, 4.0
 _EXPECTED_OXYGEN_SLOPE = 2.5
@@ -87,7 +91,10 @@ def _slopes(potential: Potential, name: str, *, with_strength: bool) -> list[str
     slopes = [f"{name}:{kind}:{variable}" for kind in kinds for variable in variables]
     if oxide and oxide not in NETWORK_OXIDES:  # each cation polarises oxygen in its own way
         slopes.append(f"{OXYGEN}:size:{oxide}")
-    return slopes
+    own_variables = [oxide or "dilution"]
+    if oxide == "B2O3":
+        own_variables += ["n4", "n4_divalent"]
+    return slopes + [f"{knob}:{each}" for knob in (LENGTH, ENERGY) for each in own_variables]
 
 
 def settings_in_glass(parameters: Parameters, variables: Mapping[str, float]) -> dict[str, float]:
@@ -127,7 +134,18 @@ def apply_parameters(start: Potential, parameters: Parameters) -> Potential:
             "trends": _changed_trends(species[name], name, parameters, size * contact_before_A),
         }
         species[name] = species[name].model_copy(update=changes)
-    return start.changed(species=species, pairs=pairs)
+    return start.changed(species=species, pairs=pairs, scale=_changed_scale(start, parameters))
+
+
+def _changed_scale(start: Potential, parameters: Parameters) -> Scale | None:
+    slopes = (start.scale or Scale()).model_dump()
+    for parameter, value in parameters.items():
+        if species_of(parameter) == [WHOLE]:
+            variable, kind = variable_of(parameter), kind_of(parameter)
+            # Mole fractions total 1, so the same slope on each of them is a constant.
+            for each in [variable] if variable else start.species_of_oxide:
+                slopes[kind][each] = slopes[kind].get(each, 0.0) + UNITS[kind] * value
+    return Scale(**slopes) if any(slopes.values()) else None
 
 
 def _changed_trends(

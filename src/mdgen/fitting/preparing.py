@@ -117,6 +117,7 @@ def _fingerprint(definition: FitDefinition, *tables: pd.DataFrame) -> str:
     start = definition.start.model_dump(mode="json", exclude_defaults=True)
     physics = [start.get(key) for key in ("species", "pairs", "cutoff_A", "switch_A")]
     physics += [start.get(key) for key in ("wolf_coulomb", "boron_rule")]
+    physics += [start["scale"]] if "scale" in start else []
     measured = [table.drop(columns="worth").to_csv(float_format="%.5g") for table in tables]
     return digest([physics, definition.protocol.identity(), measured])
 

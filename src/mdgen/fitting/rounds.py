@@ -16,6 +16,8 @@ from mdgen.fitting.observing import observe
 from mdgen.fitting.optimiser.step import SMALLEST_EXPOSURE, take_step
 from mdgen.fitting.optimiser.surrogate import exposure
 from mdgen.fitting.parameters import (
+    ENERGY,
+    LENGTH,
     apply_parameters,
     free_parameters,
     knob_of,
@@ -26,7 +28,7 @@ from mdgen.forcefield.potential import OXYGEN
 from mdgen.runs.recipe import Recipe
 from mdgen.simulate.protocol import Protocol
 
-_REACH_PER_JITTER = 5
+_REACH_PER_JITTER = 4
 
 
 class PlannedTrial(NamedTuple):
@@ -83,7 +85,7 @@ class Round:
             return exposure(knob, trial.cation_shares, start)
 
         for knob in sorted({knob_of(name) for name in self.free}):
-            if share(knob) > 0:
+            if share(knob) > 0 and knob not in (LENGTH, ENERGY):  # their effects are known
                 width = self.stage.jitter / math.sqrt(max(share(knob), SMALLEST_EXPOSURE))
                 width /= self.state.sensitivities.get(knob, 1.0)
                 parameters[knob] = parameters.get(knob, 0) + width * random.standard_normal()

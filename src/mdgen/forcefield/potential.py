@@ -18,7 +18,7 @@ from mdgen.forcefield.buckingham import Buckingham
 from mdgen.forcefield.coulomb import WolfCoulomb
 from mdgen.forcefield.field import ForceField, element_of
 from mdgen.forcefield.forms import PairForm, WrittenPairForm
-from mdgen.forcefield.trends import Trends, composition_variables
+from mdgen.forcefield.trends import Scale, Trends, composition_variables
 from mdgen.forcefield.validity import ValidatedRange
 from mdgen.schema import StrictModel, read_yaml, validated
 
@@ -79,6 +79,7 @@ class Potential(StrictModel):
         default=None, description="Truncates the Coulomb term, which is otherwise summed in full"
     )
     boron_rule: BoronRule | None = None
+    scale: Scale | None = Field(default=None, description="Of all terms, by the composition")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -216,12 +217,16 @@ class Potential(StrictModel):
             pairs[key] = validated(Buckingham, changed, f"boron_rule of '{self.name}'")
         charges_e = self.fixed_charges_e
         with_trends = {name: trends for name in names if (trends := self.species[name].trends)}
-        variables = composition_variables(units) if with_trends else {}
+        variables = composition_variables(units) if with_trends or self.scale else {}
         for name, trends in with_trends.items():
             first, second = sorted((names.index(name), names.index(OXYGEN)))
             pairs[first, second] = trends.term_in_glass(pairs[first, second], variables)
             if name != OXYGEN:
                 charges_e[name] = trends.charge_in_glass_e(charges_e[name], variables)
+        if scale := self.scale:
+            pairs = {pair: scale.term_in_glass(term, variables) for pair, term in pairs.items()}
+            factor = scale.charge_factor(variables)
+            charges_e = {name: factor * charge_e for name, charge_e in charges_e.items()}
         if OXYGEN not in charges_e and counts.get(OXYGEN):
             cations_e = math.fsum(charges_e.get(name, 0) * counts[name] for name in names)
             charges_e[OXYGEN] = -cations_e / counts[OXYGEN]

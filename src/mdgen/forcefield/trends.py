@@ -87,16 +87,42 @@ class Trends(StrictModel):
             attraction = _factor(self.attraction, variables)
             term = reshaped(term, self.contact_A, hardness=1, attraction=attraction)
         size, strength = _factor(self.size, variables), _factor(self.strength, variables)
-        term = term.scaled(length=size, energy=strength)
-        return type(term)(**{name: _rounded(value) for name, value in term.model_dump().items()})
+        return _rounded_term(term.scaled(length=size, energy=strength))
 
     def charge_in_glass_e(self, charge_e: float, variables: Mapping[str, float]) -> float:
         """A cation's charge in that glass."""
         return _rounded(charge_e * _factor(self.strength, variables))
 
 
+class Scale(StrictModel):
+    """Stretches all distances, or multiplies all energies, by exp(Σ slope × variable).
+
+    Neither changes the network that forms. The density goes with 1 / length³, and the moduli with
+    energy / length³.
+    """
+
+    length: Slopes = Field(default={})
+    energy: Slopes = Field(default={})
+
+    def term_in_glass(self, term: PairForm, variables: Mapping[str, float]) -> PairForm:
+        """Any short-range term in a glass with these `composition_variables`."""
+        length, energy = _factor(self.length, variables), _factor(self.energy, variables)
+        if length == energy == 1:  # a glass that has none of the variables keeps its name
+            return term
+        return _rounded_term(term.scaled(length=length, energy=energy))
+
+    def charge_factor(self, variables: Mapping[str, float]) -> float:
+        """For every charge, since the Coulomb energy is q² / r."""
+        length, energy = _factor(self.length, variables), _factor(self.energy, variables)
+        return _rounded(math.sqrt(length * energy))
+
+
 def _factor(slopes: Mapping[str, float], variables: Mapping[str, float]) -> float:
     return math.exp(math.fsum(slope * variables.get(name, 0) for name, slope in slopes.items()))
+
+
+def _rounded_term(term: PairForm) -> PairForm:
+    return type(term)(**{name: _rounded(value) for name, value in term.model_dump().items()})
 
 
 def _rounded(value: float) -> float:

@@ -157,7 +157,7 @@ def _validated_ranges(potential: Potential) -> tuple[ValidatedRange, ...]:
 
 def _parameters(potential: Potential) -> list[Any]:
     names = ("revision", "cutoff_A", "switch_A", "species", "pairs", "wolf_coulomb", "boron_rule")
-    return [getattr(potential, name) for name in names]
+    return [getattr(potential, name) for name in (*names, "scale")]
 
 
 @cache

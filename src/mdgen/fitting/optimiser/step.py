@@ -9,7 +9,7 @@ import numpy as np
 from mdgen.fitting.fit_state import FitState
 from mdgen.fitting.optimiser.surrogate import Estimate, estimate, measure_sensitivities, tabulate
 from mdgen.fitting.optimiser.targets import misses
-from mdgen.fitting.parameters import expected_size, knob_of, variable_of
+from mdgen.fitting.parameters import ENERGY, LENGTH, UNITS, expected_size, knob_of, variable_of
 from mdgen.fitting.trials import Trial
 from mdgen.units import Floats
 
@@ -18,6 +18,8 @@ _MOST_TRIALS, _MOST_TRIALS_OF_AN_ION = 4000, 800
 _ITERATIONS = 30
 #: A trial's error is about this many times the error that matters, so the prior counts for more.
 _CAUTION = 2.5
+#: The surrogate is only roughly linear, so its slopes are less certain than it believes.
+_EXTRA_DOUBT = 3.0
 #: Less of an ion than this gives it no wider jitter, and no longer a step.
 SMALLEST_EXPOSURE = 0.08
 
@@ -77,8 +79,11 @@ def take_step(
         ion = target.partition(":")[0] if ":" in target else None
         latest = found[-(_MOST_TRIALS_OF_AN_ION if ion else _MOST_TRIALS) :]
         rows = np.array([row for row, _ in latest])
-        errors, allowed, weights, relative_noise = np.array([miss[1:] for _, miss in latest]).T
-        fitted = estimate(glasses.rows(rows), errors, relative_noise, start, ion, random)
+        columns = np.array([miss[1:] for _, miss in latest]).T
+        errors, allowed, weights, relative_noise, per_length, per_energy = columns
+        known = UNITS["length"] * np.outer(per_length, np.array(glasses.knobs) == LENGTH)
+        known += UNITS["energy"] * np.outer(per_energy, np.array(glasses.knobs) == ENERGY)
+        fitted = estimate(glasses.rows(rows), errors, relative_noise, known, start, ion, random)
         if target == "volume":
             sensitivities = measure_sensitivities(glasses.rows(rows), fitted.slopes)
         weights *= len(found) / len(latest)
@@ -111,7 +116,7 @@ def _linearise(
     doubt = np.zeros((len(knob_index), len(knob_index)))
     for draw in fitted.slope_doubts:
         scaled = (by_parameter(draw) * np.sqrt(counts)[:, None])[counts > 0]
-        doubt += scaled.T @ scaled / len(fitted.slope_doubts)
+        doubt += _EXTRA_DOUBT * scaled.T @ scaled / len(fitted.slope_doubts)
     return _Linearised(fitted.errors, allowed, weights, by_parameter(fitted.slopes), doubt)
 
 

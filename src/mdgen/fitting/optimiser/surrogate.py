@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdgen.fitting.config import DEFAULT_ATOMS
-from mdgen.fitting.parameters import kind_of, knob_of, species_of, variable_of
+from mdgen.fitting.parameters import WHOLE, kind_of, knob_of, species_of, variable_of
 from mdgen.fitting.trials import Trial
 from mdgen.forcefield.potential import OXYGEN, Potential
 from mdgen.forcefield.trends import DERIVED_VARIABLES, NETWORK_OXIDES
@@ -33,7 +33,7 @@ def exposure(knob: str, cation_shares: Mapping[str, float], potential: Potential
     `cation_shares` is keyed by oxide.
     """
     names = species_of(knob)
-    if names == [OXYGEN]:
+    if names in ([OXYGEN], [WHOLE]):
         return 1.0
     shares = [cation_shares.get(str(potential.species[name].oxide), 0.0) for name in names]
     return math.prod(shares) * len(set(names))  # two unlike cations meet in either order
@@ -127,6 +127,7 @@ def estimate(
     glasses: TrialArrays,
     errors: Floats,
     relative_noise: Floats,
+    known_slopes: Floats,
     potential: Potential,
     ion: str | None,
     random: np.random.Generator,
@@ -134,6 +135,7 @@ def estimate(
     """Fit the surrogate to the `errors` of these trials.
 
     `ion` is the species whose own surroundings the target describes, if it is such a target.
+    `known_slopes`, (glasses, knobs), are those that need no learning.
     """
     centre, centre_groups = _centre_terms(glasses, per_oxide=ion is None)
     terms = _slope_terms(glasses, potential, ion)
@@ -146,7 +148,8 @@ def estimate(
     biases = [np.minimum(far, 2), (DEFAULT_ATOMS / glasses.atoms - 1) / 3]
     design = np.column_stack([centre, *moves, *biases])
     groups = [*centre_groups, *(term.group for term in terms), "bias", "bias"]
-    posterior = regress(design, errors, relative_noise * (1 + far**2), groups)
+    unexplained = errors - (known_slopes * glasses.offsets).sum(axis=1)
+    posterior = regress(design, unexplained, relative_noise * (1 + far**2), groups)
 
     doubts = posterior.root @ random.standard_normal((len(groups), _DRAWS))
     coefficients = np.column_stack([posterior.mean, doubts])[centre.shape[1] : -len(biases)]
@@ -154,7 +157,7 @@ def estimate(
     for term, each in zip(terms, coefficients, strict=True):
         slopes[:, :, term.knobs] += each[:, None, None] * term.shape
     at_centre = centre @ posterior.mean[: centre.shape[1]]
-    return Estimate(at_centre, slopes[0], slopes[1:], posterior.noise)
+    return Estimate(at_centre, known_slopes + slopes[0], slopes[1:], posterior.noise)
 
 
 def measure_sensitivities(glasses: TrialArrays, slopes: Floats) -> dict[str, float]:
@@ -189,7 +192,10 @@ def _centre_terms(glasses: TrialArrays, *, per_oxide: bool) -> tuple[Floats, lis
     shares = list(3 * glasses.cation_shares.T)
     columns: dict[str, list[Floats]] = {"shared": shared, "products": products, "oxides": shares}
     if per_oxide:
-        columns["oxide products"] = [x * each for x in shares for each in (x / 2, *variables)]
+        columns["oxide squares"] = [x * x / 2 for x in shares]
+        # Each network has a prior of its own, because phosphates can be far more wrong than others.
+        for name, variable in zip(_VARIABLES, variables, strict=True):
+            columns[f"oxides times {name}"] = [x * variable for x in shares]
     kept = [(group, each) for group, some in columns.items() for each in some if each.any()]
     return np.column_stack([each for _, each in kept]), [group for group, _ in kept]
 
@@ -201,7 +207,7 @@ def _slope_terms(glasses: TrialArrays, potential: Potential, ion: str | None) ->
     terms, of_modifiers = [], dict[str, list[int]]()
     for index, knob in enumerate(glasses.knobs):
         shape, names = impacts[:, [index]], species_of(knob)
-        if not shape.any():
+        if names == [WHOLE] or not shape.any():
             continue
         oxide = potential.species[names[0]].oxide
         is_modifier = len(names) == 1 and oxide not in (None, *NETWORK_OXIDES)

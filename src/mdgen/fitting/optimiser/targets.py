@@ -29,6 +29,8 @@ class Miss(NamedTuple):
         In units of the error that matters for this target.
     relative_noise
         The variance of `error` between seeds, beside that of other glasses.
+    per_length, per_energy
+        The change of `error` with the logarithm of the potential's scale of length, or of energy.
     """
 
     target: str
@@ -36,6 +38,8 @@ class Miss(NamedTuple):
     allowed: float
     weight: float
     relative_noise: float
+    per_length: float = 0.0
+    per_energy: float = 0.0
 
 
 def misses(
@@ -66,14 +70,14 @@ def _property_misses(trial: Trial) -> Iterator[Miss]:
         return math.log(simulated[name] / measured[name])
 
     if "volume_A3" in measured:
-        yield Miss("volume", log_ratio("volume_A3") / 0.01, 0, weight, noise)
+        yield Miss("volume", log_ratio("volume_A3") / 0.01, 0, weight, noise, 3 / 0.01)
     if moduli := [name for name in ("young_GPa", "shear_GPa") if name in measured]:
         error = sum(map(log_ratio, moduli)) / len(moduli)
-        yield Miss("stiffness", error / 0.035, 0, weight, noise)
+        yield Miss("stiffness", error / 0.035, 0, weight, noise, -3 / 0.035, 1 / 0.035)
     if "poisson" in measured:
         yield Miss("poisson", (simulated["poisson"] - measured["poisson"]) / 0.02, 0, weight, noise)
     if "melt_volume_A3" in measured and "melt_volume_A3" in simulated:
-        yield Miss("melt volume", log_ratio("melt_volume_A3") / 0.03, 0.5, weight, noise)
+        yield Miss("melt volume", log_ratio("melt_volume_A3") / 0.03, 0.5, weight, noise, 3 / 0.03)
     if "hot_volume_A3" in simulated:
         swelling = math.log(simulated["hot_volume_A3"] / simulated["volume_A3"])
         yield Miss("swelling", swelling / 0.08, _LARGEST_SWELLING / 0.08, _STRUCTURE_WEIGHT, noise)
@@ -98,7 +102,8 @@ def _structure_misses(
     most = 6 if free_to_rise else most
     expected_A = bond_length_A(oxide, min(max(found, fewest), most))
     slack_A, matters_A = (0.008, 0.012) if tight else (0.06, 0.05)
-    yield outside("bond", simulated[f"{name}:bond_A"] - expected_A, -slack_A, slack_A, matters_A)
+    bond = outside("bond", simulated[f"{name}:bond_A"] - expected_A, -slack_A, slack_A, matters_A)
+    yield bond._replace(per_length=expected_A / matters_A)
 
     if (defects := simulated.get(f"{name}:not_fourfold")) is not None:
         # The root evens out the noise of a rare count. 0.06 is one atom in 280.
