@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.oxide_table import OXIDES, OXYGEN_RADIUS_A, Role, oxides_with_role
-from mdgen.chemistry.oxides import parse_oxide
 
 FORMERS = ("SiO2", "B2O3", "P2O5", "Al2O3")
 INTERMEDIATES = oxides_with_role(Role.INTERMEDIATE)

@@ -8,7 +8,7 @@ from pymatgen.core import Composition as Formula
 
 from mdgen.chemistry.composition import Composition, formula_units, parse_composition
 from mdgen.chemistry.grids import grid
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 
 OXIDES = ["SiO2", "Na2O", "CaO", "Al2O3", "P2O5", "ZrO2", "Y2O3", "CoO", "Ho2O3", "MoO3", "FeO"]

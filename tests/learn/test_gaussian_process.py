@@ -9,7 +9,7 @@ from sklearn.gaussian_process.kernels import RBF, ConstantKernel, DotProduct
 from sklearn.utils.estimator_checks import check_estimator
 
 from mdgen.chemistry.grids import grid, random_glasses
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.learn.gaussian_process.covariance_function import CovarianceFunction, CovarianceTerm
 from mdgen.learn.gaussian_process.likelihood import Likelihood, Observations
 from mdgen.learn.gaussian_process.regressor import GaussianProcessRegressor, _inflation

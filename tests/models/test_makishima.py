@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.oxide_table import OXIDES
-from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError
 from mdgen.measure.moduli import poisson, young_GPa
 from mdgen.models.makishima import makishima_mackenzie

@@ -59,7 +59,7 @@ def test_a_failing_glass_costs_its_group_nothing_and_fails_every_run(fresh, refe
 def simulating_job(process):
     for child in psutil.Process(process.pid).children(recursive=True):
         with contextlib.suppress(psutil.NoSuchProcess):
-            if {"mdgen.workflow.jobs", "simulate"} <= set(child.cmdline()):
+            if {"mdgen.workflow.campaign_jobs", "simulate"} <= set(child.cmdline()):
                 return child
 
 

@@ -19,7 +19,7 @@ from mdgen.campaign.status_summary import summarize
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
 from mdgen.workflow import arguments, messages, work_order
-from mdgen.workflow.clusters import supervise_cluster_jobs
+from mdgen.workflow.slurm_and_pbs_executors import supervise_cluster_jobs
 from mdgen.workflow.messages import refuse
 from mdgen.workflow.folder_lock import hold_until_exit
 
@@ -29,7 +29,7 @@ ON_CLUSTER = arguments.uses_cluster(OPTIONS)
 # Without `--sdm conda`, jobs run in the environment that runs Snakemake, activated or not.
 ENVIRONMENT = str(BUNDLED / "envs/conda.yaml")
 WITH_CONDA = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
-JOB_COMMAND = [sys.executable, "-P", "-m", "mdgen.workflow.jobs"]
+JOB_COMMAND = [sys.executable, "-P", "-m", "mdgen.workflow.campaign_jobs"]
 
 # `mdgen run` names the order's folder beforehand, so that it can follow the jobs.
 os.environ.setdefault(work_order.ORDER_VARIABLE, str(work_order.new_order_folder()))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from mdgen.campaign.config import Config, GlassSet, Grid
 from mdgen.chemistry.composition import Composition, formula_units, parse_composition
 from mdgen.chemistry.grids import MAX_GLASSES, grid, grid_size, hosts_of_systems, random_glasses
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import Potential
 from mdgen.runs.traces import has_traces

@@ -8,7 +8,7 @@ from numbers import Integral
 from typing import Any
 
 from mdgen.chemistry.notation import read_amounts
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 
 MAX_ATOMS = 1_000_000

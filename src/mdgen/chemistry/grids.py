@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 from itertools import combinations, pairwise
 
 from mdgen.chemistry.composition import Composition, formula_units
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 
 MAX_GLASSES = 100_000

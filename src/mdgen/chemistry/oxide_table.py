@@ -8,7 +8,7 @@ import math
 from dataclasses import KW_ONLY, dataclass
 from enum import Enum, auto
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.periodic_table import shannon_radii_A
 from mdgen.errors import InputError
 

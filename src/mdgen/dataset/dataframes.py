@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from mdgen.chemistry.composition import system_name
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import CONDITION_TYPES
 from mdgen.dataset.variants import SEPARATING, listed, refuse_mixed

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.periodic_table import shannon_radii_A
 from mdgen.forcefield.potential import OXYGEN, Potential, Species
 

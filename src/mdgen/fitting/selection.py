@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mdgen.chemistry.composition import parse_composition
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 from mdgen.fitting.trials import Trial
 from mdgen.units import G_CM3_PER_AMU_A3

@@ -4,7 +4,7 @@ from functools import cached_property
 
 from pydantic import Field
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.forcefield.trends import composition_variables
 from mdgen.schema import StrictModel
 

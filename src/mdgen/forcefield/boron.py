@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.schema import StrictModel
 
 #: The rule was fitted up to this SiO2/B2O3, and its K² term explodes beyond.

@@ -10,7 +10,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.forcefield.boron import four_coordinated_share
 from mdgen.forcefield.forms import PairForm
 from mdgen.forcefield.reshaping import reshaped

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from pydantic import Field, field_validator
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.schema import StrictModel
 
 #: A box holds whole formula units, so a glass that was asked for on a bound may lie just past it.

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mdgen.chemistry.composition import check_total, checked_amount, is_whole
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 from mdgen.units import Floats
 

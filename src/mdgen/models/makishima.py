@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.oxide_table import OXIDES
-from mdgen.chemistry.oxides import parse_oxide
 from mdgen.errors import InputError
 from mdgen.units import Floats
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from mdgen.chemistry.lazy_grid import MOST_COUNTED, Lattice
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError, option
 from mdgen.models.screening import SPECIFIC_MODULUS
 from mdgen.properties import PROPERTIES

@@ -8,7 +8,7 @@ from functools import cached_property, lru_cache
 from typing import Any, get_args
 
 from mdgen.chemistry.composition import Composition
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 from mdgen.forcefield.field import ForceField
 from mdgen.forcefield.potential import Potential

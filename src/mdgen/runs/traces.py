@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 
 if TYPE_CHECKING:
     from mdgen.spreadsheets.composition_table import CompositionTable

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from mdgen.chemistry.element_glasses import formula_terms, is_element
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError
 from mdgen.spreadsheets.wt_mol_labels import (
     BASIS_OF_WORD,

@@ -20,7 +20,7 @@ from mdgen.chemistry.element_glasses import (
     parse_elements,
 )
 from mdgen.chemistry.notation import read_amounts
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError, option
 from mdgen.spreadsheets.cell_numbers import UncalculatedFormula, is_balance, read_amount
 from mdgen.spreadsheets.non_amount_headings import is_marked_as_no_amount

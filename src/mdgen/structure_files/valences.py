@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.errors import InputError, option
 from mdgen.forcefield.field import element_of
 from mdgen.forcefield.potential import OXYGEN, Potential

@@ -20,9 +20,9 @@ from snakemake_interface_logger_plugins.common import LogEvent
 
 from mdgen.errors import InputError
 from mdgen.workflow import arguments, messages
-from mdgen.workflow.clusters import supervise_cluster_jobs
 from mdgen.workflow.folder_lock import hold_until_exit
 from mdgen.workflow.messages import Message, tell
+from mdgen.workflow.slurm_and_pbs_executors import supervise_cluster_jobs
 
 
 def main(descriptor: str, lock: str, *snakemake_args: str) -> int:

@@ -10,7 +10,7 @@ from matplotlib.image import imread
 from mdgen import ModelSettings, load_model, suggest, train_models, validate_models
 from mdgen.chemistry.composition import formula_units, parse_composition
 from mdgen.chemistry.grids import grid, random_glasses
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.dataset.rows import Row
 from mdgen.dataset.write import write_dataset
 from mdgen.errors import InputError

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.fitting.ions import bond_length_A, usual_coordination
 from mdgen.fitting.trials import Trial
 from mdgen.forcefield.potential import Potential

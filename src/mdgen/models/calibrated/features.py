@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.oxide_table import (
     MODIFIER_ROLES,
     OXIDES,
@@ -11,7 +12,6 @@ from mdgen.chemistry.oxide_table import (
     modelled_oxides,
     oxides_with_role,
 )
-from mdgen.chemistry.oxides import parse_oxide
 from mdgen.models.makishima import oxide_constants
 from mdgen.units import Floats
 

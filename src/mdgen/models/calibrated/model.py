@@ -87,7 +87,7 @@ class CalibratedModel(Model):
     @property
     def oxides(self) -> tuple[str, ...]:
         """The oxides that it was trained on."""
-        return self.chemistry.oxides
+        return self.chemistry.oxide_formulas
 
     @property
     def further_properties(self) -> tuple[str, ...]:

@@ -9,7 +9,7 @@ from scipy.integrate import quad
 from scipy.optimize import brentq
 from scipy.special import lambertw
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.periodic_table import atomic_mass_amu
 from mdgen.errors import InputError
 from mdgen.forcefield.buckingham import Buckingham

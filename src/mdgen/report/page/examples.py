@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from mdgen.chemistry.oxides import parse_oxide
+from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.measure.structure.analysis import FORMERS
 from mdgen.measure.structure.cooling import Cooling
 from mdgen.measure.structure.record import Structure

@@ -1,4 +1,4 @@
-"""The jobs that the workflow's rules start: ``python -m mdgen.workflow.jobs STAGE [JOB]``.
+"""The jobs that the workflow's rules start: ``python -m mdgen.workflow.campaign_jobs STAGE [JOB]``.
 
 Each runs in the campaign's folder and takes its settings from the order, not from config.yaml.
 """
