@@ -98,6 +98,7 @@ def take_step(
     exposures = glasses.exposures[:, knob_index]
     leverage = gearing * np.sqrt(np.maximum(exposures, SMALLEST_EXPOSURE)) * (exposures > 0)
     leverage *= [sensitivities.get(knob_of(name), 1.0) for name in free]
+    leverage[:, [knob_of(name) in (LENGTH, ENERGY) for name in free]] /= 3  # known slopes go far
     values = np.array([parameters[name] for name in free])
     widths = np.array([expected_size(name) for name in free]) / _CAUTION
     move = _minimise(loss, values, widths, leverage / reach, knob_index)
