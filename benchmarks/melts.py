@@ -5,12 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from mdgen.chemistry.composition import formula_units, parse_composition
+from mdgen.constants import BOLTZMANN_EV_K
 from mdgen.forcefield.potential import load_potential
 from mdgen.simulate.engine import Engine
 from mdgen.simulate.protocol import Protocol
 from mdgen.simulate.quench import advance, start_quench
 from mdgen.simulate.quench_state import THERMO_COLUMNS
-from mdgen.units import BOLTZMANN_EV_K
 
 KERNEL = Engine()
 

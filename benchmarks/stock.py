@@ -9,6 +9,7 @@ from itertools import combinations_with_replacement
 import numpy as np
 from scipy.special import erfc
 
+from mdgen.constants import COULOMB_EV_A
 from mdgen.kernel.tables import inner_share
 from mdgen.simulate.force_paths import (
     CONVERGED,
@@ -18,7 +19,6 @@ from mdgen.simulate.force_paths import (
     table_radii_A,
 )
 from mdgen.simulate.lammps_session import Session
-from mdgen.units import COULOMB_EV_A
 
 FORCE_ERROR_EV_A = 1e-3
 TIMESTEP_PS = 0.002

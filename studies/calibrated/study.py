@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.model_selection import GroupKFold
 
+from mdgen.constants import Floats
 from mdgen.dataset.dataframes import oxide_columns
 from mdgen.models.calibrated.scoring import scores
 from mdgen.models.calibrated.training import fit_calibrated
 from mdgen.models.md.gaussian_process_model import ProcessModel
-from mdgen.units import Floats
 from studies.common.quadratic import quadratic_ridge
 from studies.hu2020.domain import DOMAIN_OXIDES, in_domain
 

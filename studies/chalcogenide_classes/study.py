@@ -10,6 +10,7 @@ from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.metrics import accuracy_score, f1_score, recall_score
 from sklearn.model_selection import KFold
 
+from mdgen.constants import Floats, Integers
 from mdgen.experiments.chalcogenides import element_columns
 from mdgen.models.chalcogenides.aggregation import GCN, GraphSAGE
 from mdgen.models.chalcogenides.gaussian_process import BANDS
@@ -26,7 +27,6 @@ from mdgen.models.chalcogenides.property_classes import (
 )
 from mdgen.models.chalcogenides.sampling import BATCH_SIZE
 from mdgen.models.chalcogenides.training import STEPS, fit_model
-from mdgen.units import Floats, Integers
 
 #: The only elements that the paper's graphs have nodes for.
 PAPERS_ELEMENTS = ["Ge", "As", "Se", "Te", "S"]

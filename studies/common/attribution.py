@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from mdgen.constants import Floats
 from mdgen.extras import import_extra
-from mdgen.units import Floats
 
 
 @dataclass(frozen=True, eq=False)

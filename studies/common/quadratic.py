@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from sklearn.preprocessing import PolynomialFeatures
 
-from mdgen.units import Floats, Integers
+from mdgen.constants import Floats, Integers
 
 _PENALTIES = np.logspace(-6, 1, 15)  # on mole fractions, for a sum of squared errors
 _HUBER_PASSES, _HUBER_MEDIANS = 6, 2

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 from studies.common.attribution import Attribution
 
 _BINS = 80

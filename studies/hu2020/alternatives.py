@@ -3,6 +3,7 @@
 import numpy as np
 from sklearn.preprocessing import minmax_scale
 
+from mdgen.constants import Floats
 from mdgen.forcefield.potential import Potential
 from mdgen.learn.baselines import baselines
 from mdgen.learn.gaussian_process.covariance_function import CovarianceTerm
@@ -14,7 +15,6 @@ from mdgen.models.md.gaussian_process_model import from_targets, relative, to_ta
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
 from mdgen.models.md.training import held_out_groups, run_scatter
-from mdgen.units import Floats
 
 
 def held_out_misses(glasses: SimulatedGlasses, potential: Potential) -> dict[str, Floats]:

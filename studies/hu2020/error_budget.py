@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from mdgen.api.elastic import elastic
+from mdgen.constants import Floats
 from mdgen.dataset.dataframes import load_dataset, load_structure
 from mdgen.experiments.sciglass import load_sciglass
 from mdgen.forcefield.potential import Potential, load_potential
@@ -18,7 +19,6 @@ from mdgen.models.model_file import read_model
 from mdgen.models.reference_dataset import batches
 from mdgen.report.labels import in_unit
 from mdgen.report.markdown import markdown_table, rewrite_blocks
-from mdgen.units import Floats
 from studies.common.jobs import CLONE
 from studies.hu2020 import measured
 from studies.hu2020.domain import DOMAIN_OXIDES, in_domain

@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from mdgen.constants import Floats
 from mdgen.learn.statistics import Z_90
 from mdgen.models.base_model import Model
 from mdgen.models.makishima import makishima_mackenzie
@@ -14,7 +15,6 @@ from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.validation import ComparedPredictions
 from mdgen.properties import SIMULATED
 from mdgen.report.labels import PROPERTY_LABELS
-from mdgen.units import Floats
 from studies.hu2020.comparison import Extension, made_of
 from studies.hu2020.tables import MEASURED, MODELS
 

@@ -8,7 +8,7 @@ from sklearn.base import BaseEstimator, RegressorMixin
 from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from mdgen.units import Floats, Integers
+from mdgen.constants import Floats, Integers
 
 _SETTLED = 0.05  # a node whose y has less than this share of the whole deviation is a leaf
 _SMOOTHING = 15  # rows' worth of weight that a node's model has against its child's

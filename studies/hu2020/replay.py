@@ -5,12 +5,12 @@ from itertools import islice
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.models.md import active_learning
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.training import fit_process
 from mdgen.models.md.validation import rmse
 from mdgen.properties import SIMULATED
-from mdgen.units import Floats, Integers
 
 ROUNDS, REPEATS = 7, 5
 

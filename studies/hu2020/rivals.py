@@ -5,9 +5,9 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.model_selection import GroupKFold
 
+from mdgen.constants import Floats
 from mdgen.extras import import_extra
 from mdgen.learn.boosting import GBMLassoRegressor, de_jong_iterations
-from mdgen.units import Floats
 
 _TREES = {"learning_rate": 0.05, "max_depth": 4, "colsample_bytree": 0.2, "max_bin": 64}
 _MOST_TREES, _FOLDS = 500, 10

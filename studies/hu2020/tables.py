@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 import pandas as pd
 
+from mdgen.constants import Floats
 from mdgen.learn.statistics import rms
 from mdgen.models.base_model import SimulationModel
 from mdgen.models.md import validation
@@ -14,7 +15,6 @@ from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.properties import SIMULATED
 from mdgen.report.labels import PREDICTOR_LABELS, PROPERTY_LABELS, counted, in_unit
 from mdgen.report.markdown import markdown_table
-from mdgen.units import Floats
 from studies.hu2020 import measured
 from studies.hu2020.comparison import Comparison, Extension, holding, made_of
 from studies.hu2020.replay import Replay

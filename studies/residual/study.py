@@ -10,9 +10,9 @@ from sklearn.base import clone
 from sklearn.metrics import mean_squared_error, median_absolute_error, r2_score
 from sklearn.model_selection import KFold
 
+from mdgen.constants import Floats
 from mdgen.learn.tuning import tune
 from mdgen.models.makishima import makishima_mackenzie
-from mdgen.units import Floats
 from studies.common.attribution import Attribution, attribute
 from studies.common.quadratic import quadratic_ridge
 from studies.residual.chemistry import four_descriptors

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.learn.statistics import bootstrap_interval
 from mdgen.models.speciation.enthalpies import fit_constants
 from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
@@ -16,7 +17,6 @@ from mdgen.models.speciation.scoring import BASELINE, HeldOut, extra_trees, hold
 from mdgen.models.speciation.statistical_mechanics import statmech_fractions
 from mdgen.models.speciation.structural_units import OXIDES, UNITS
 from mdgen.models.speciation.training import FIRST_SETTINGS, fit, train
-from mdgen.units import Floats, Integers
 
 BLIND_SYSTEM = "Na2O-SiO2-P2O5"
 QN = ("Si4", "Si3", "Si2", "Si1", "Si0")

@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError, option
 from mdgen.experiments.user_measurements import MeasuredGlasses, read_measured_glasses
 from mdgen.files import check_target, user_path
@@ -15,7 +16,6 @@ from mdgen.models.calibrated.model import CalibratedModel
 from mdgen.models.calibrated.scoring import scores
 from mdgen.models.composition_checks import placed_amounts
 from mdgen.results.predictions import CalibrationReport
-from mdgen.units import Floats
 
 LEAST_GLASSES = 3
 MOST_ROWS = 100_000

@@ -10,6 +10,7 @@ import numpy as np
 
 from mdgen.campaign.results_folder import ResultsFolder
 from mdgen.chemistry.composition import Composition
+from mdgen.constants import Floats
 from mdgen.errors import InputError, option
 from mdgen.files import check_target, user_path
 from mdgen.models.base_model import load_model
@@ -22,7 +23,6 @@ from mdgen.results.predictions import Suggestion
 from mdgen.spreadsheets.composition_table import CompositionTable
 from mdgen.spreadsheets.read_compositions import read_compositions
 from mdgen.spreadsheets.write_table import check_suffix, write_table
-from mdgen.units import Floats
 
 MAX_SUGGESTIONS = 500
 

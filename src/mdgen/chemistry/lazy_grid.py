@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.errors import InputError, option
-from mdgen.units import Floats, Integers
 
 MIN_STEP_MOL_PERCENT = 0.001
 #: Counting stops here, which keeps it in 64-bit integers.

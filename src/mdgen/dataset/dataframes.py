@@ -9,13 +9,13 @@ import pandas as pd
 
 from mdgen.chemistry.composition import system_name
 from mdgen.chemistry.oxide_formulas import parse_oxide
+from mdgen.constants import Floats
 from mdgen.dataset.read import DatasetFile
 from mdgen.dataset.rows import CONDITION_TYPES
 from mdgen.dataset.variants import SEPARATING, listed, refuse_mixed
 from mdgen.errors import InputError
 from mdgen.measure.structure.analysis import measure_structure
 from mdgen.properties import MECHANICAL
-from mdgen.units import Floats
 
 if TYPE_CHECKING:
     from ase import Atoms

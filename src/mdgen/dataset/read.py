@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.dataset.container import Container
 from mdgen.dataset.rows import BASE, CONDITION_TYPES, Key, Row
 from mdgen.dataset.variants import Origin
@@ -20,7 +21,6 @@ from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import Attempt, Glass, RunRecord
 from mdgen.simulate.box import Box
 from mdgen.simulate.protocol import Protocol
-from mdgen.units import Floats
 
 #: Columns that a file may lack, with the table that they belong to and what they then hold.
 _OPTIONAL = {

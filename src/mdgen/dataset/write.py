@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import h5py
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.dataset import variants
 from mdgen.dataset.analyses import AnalysisWriter
 from mdgen.dataset.container import append, create
@@ -16,7 +17,6 @@ from mdgen.dataset.rows import BASE, CONDITION_TYPES, Key, Row
 from mdgen.errors import option
 from mdgen.runs.recipe import Recipe
 from mdgen.runs.record import Glass
-from mdgen.units import Floats
 
 #: Types of the columns that /runs and /failures share. Text is UTF-8.
 _COMMON: dict[str, type] = {

@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError, option
 from mdgen.experiments.measured_headings import property_and_unit, unit_in
 from mdgen.properties import MECHANICAL, PROPERTIES, Conversion
 from mdgen.spreadsheets.composition_table import CompositionTable
 from mdgen.spreadsheets.read_compositions import read_compositions
 from mdgen.spreadsheets.wt_or_mol import OWN_RESULT_COLUMNS
-from mdgen.units import Floats
 
 #: `predict` adds this to a user's column that has the name of one of its results.
 _GIVEN = "_given"

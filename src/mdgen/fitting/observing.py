@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.forcefield.potential import OXYGEN
 from mdgen.measure.structure.neighbours import Bonds, find_bonds, pairs_sharing
 from mdgen.runs.execute import execute
 from mdgen.runs.recipe import Recipe
 from mdgen.simulate.box import Box
-from mdgen.units import Floats
 
 #: 1400 °C, the highest temperature at which SciGlass has many densities.
 MELT_K = 1673.0

@@ -7,9 +7,9 @@ import pandas as pd
 
 from mdgen.chemistry.composition import parse_composition
 from mdgen.chemistry.oxide_formulas import parse_oxide
+from mdgen.constants import G_CM3_PER_AMU_A3
 from mdgen.errors import InputError
 from mdgen.fitting.trials import Trial
-from mdgen.units import G_CM3_PER_AMU_A3
 
 #: The columns of a table of measurements, beside one for each oxide in mol% and ``publication``.
 MEASURED = ("density_g_cm3", "young_GPa", "shear_GPa", "poisson", "melt_density_g_cm3")

@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from mdgen.constants import Floats
 from mdgen.schema import StrictModel
-from mdgen.units import Floats
 
 
 class Core(NamedTuple):

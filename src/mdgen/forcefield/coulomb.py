@@ -3,8 +3,8 @@
 import numpy as np
 from pydantic import Field
 
+from mdgen.constants import COULOMB_EV_A, Floats
 from mdgen.schema import StrictModel
-from mdgen.units import COULOMB_EV_A, Floats
 
 
 class WolfCoulomb(StrictModel):

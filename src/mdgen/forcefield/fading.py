@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 
 def fade(r_A: Floats, start_A: float, end_A: float) -> Floats:

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import G_CM3_PER_AMU_A3, Floats, Integers
 from mdgen.forcefield.coulomb import WolfCoulomb
 from mdgen.forcefield.fading import fade
 from mdgen.forcefield.forms import PairForm
-from mdgen.units import G_CM3_PER_AMU_A3, Floats, Integers
 
 
 def element_of(species: str) -> str:

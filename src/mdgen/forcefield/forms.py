@@ -5,9 +5,9 @@ from typing import Annotated, Any, get_args
 import numpy as np
 from pydantic import BeforeValidator, Field
 
+from mdgen.constants import Floats
 from mdgen.forcefield.buckingham import Buckingham
 from mdgen.schema import StrictModel
-from mdgen.units import Floats
 
 
 class Morse(StrictModel):

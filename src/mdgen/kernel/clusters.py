@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.kernel.compiling import aligned_zeros, inlined, internal
 from mdgen.kernel.simd import LANES, floor, fma, load, pointer, scratch, splat, store, total
-from mdgen.units import Floats, Integers
 
 #: Fractional coordinates are sorted as integers of 16 bits, which NumPy does in linear time.
 KEY_RANGE = 1 << 16

@@ -8,6 +8,7 @@ from typing import Any
 import numba
 import numpy as np
 
+from mdgen.constants import COULOMB_EV_A, Floats, Integers
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.kernel import step
@@ -17,7 +18,6 @@ from mdgen.kernel.mesh import no_mesh, plan_mesh
 from mdgen.kernel.pair_lists import empty_lists, list_pairs
 from mdgen.kernel.split import CoulombSplit
 from mdgen.kernel.tables import INNER_FADE_A, build_tables
-from mdgen.units import COULOMB_EV_A, Floats, Integers
 
 _INNER_SKIN_A = 0.1
 

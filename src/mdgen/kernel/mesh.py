@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from mdgen.constants import COULOMB_EV_A, Floats
 from mdgen.kernel.compiling import aligned, aligned_zeros
 from mdgen.kernel.simd import LANES
 from mdgen.kernel.split import SPECTRUM_RANGE, CoulombSplit
-from mdgen.units import COULOMB_EV_A, Floats
 
 #: The signs of h and k in the four wave vectors (±h, ±k, l) that share their cosines and sines.
 SIGNS = ((1, 1), (1, -1), (-1, 1), (-1, -1))

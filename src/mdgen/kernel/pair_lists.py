@@ -13,10 +13,10 @@ import numpy as np
 from numba import prange
 from numba.cpython.unsafe.numbers import trailing_zeros
 
+from mdgen.constants import Floats
 from mdgen.kernel.clusters import KEY_RANGE, STRIDE, Clusters, Partition, place_as_sorted
 from mdgen.kernel.compiling import aligned_zeros, inlined, internal, share
 from mdgen.kernel.simd import LANES, any_less, fma, load, pointer, splat, store
-from mdgen.units import Floats
 
 #: A slot is its x, y and z lanes, then those of the force on it.
 SLOT = 2 * STRIDE

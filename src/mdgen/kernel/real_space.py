@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.kernel.clusters import STRIDE, Clusters
 from mdgen.kernel.compiling import inlined, internal, share
 from mdgen.kernel.pair_lists import SLOT, WORD, PairLists, append_marked, fill_slot
 from mdgen.kernel.simd import LANES, any_less, fma, fms, load, pointer, splat, store, total
 from mdgen.kernel.tables import PairTables, coefficients_at, energies_at, locate
-from mdgen.units import Floats
 
 Y, Z = LANES, 2 * LANES
 

@@ -3,10 +3,10 @@
 import math
 from typing import Any
 
+from mdgen.constants import Floats
 from mdgen.kernel.compiling import inlined, internal
 from mdgen.kernel.mesh import SIGNS, Mesh
 from mdgen.kernel.simd import LANES, fma, fms, load, minimum, pointer, scratch, splat, store, total
-from mdgen.units import Floats
 
 
 @internal

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.polynomial import Chebyshev, Polynomial
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 #: The transform is fitted up to this multiple of the largest k², to leave room for strain.
 SPECTRUM_RANGE = 1.25

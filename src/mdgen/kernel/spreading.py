@@ -6,11 +6,11 @@ compiled, so the loops over it unroll.
 
 from typing import Any
 
+from mdgen.constants import Floats
 from mdgen.kernel.clusters import STRIDE, Clusters
 from mdgen.kernel.compiling import inlined, internal
 from mdgen.kernel.mesh import Mesh
 from mdgen.kernel.simd import LANES, fma, load, pointer, scratch, splat, store, total
-from mdgen.units import Floats
 
 
 @inlined

@@ -3,6 +3,7 @@
 import numpy as np
 from numba import prange
 
+from mdgen.constants import Floats
 from mdgen.kernel.clusters import Clusters, hand_back, place
 from mdgen.kernel.compiling import internal, share
 from mdgen.kernel.mesh import Mesh
@@ -12,7 +13,6 @@ from mdgen.kernel.reciprocal_space import convolve, transform_planes
 from mdgen.kernel.simd import pointer
 from mdgen.kernel.spreading import gather, spread
 from mdgen.kernel.tables import PairTables
-from mdgen.units import Floats
 
 #: Indices into the 3 × 3 matrices of a kernel.
 CELL, INVERSE, LISTED_INVERSE, PLANNED_INVERSE = range(4)

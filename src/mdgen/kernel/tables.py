@@ -13,6 +13,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from mdgen.constants import COULOMB_EV_A, Floats
 from mdgen.forcefield.fading import fade
 from mdgen.forcefield.field import ForceField
 from mdgen.kernel.compiling import aligned
@@ -27,7 +28,6 @@ from mdgen.kernel.simd import (
     store_lanes,
 )
 from mdgen.kernel.split import CoulombSplit
-from mdgen.units import COULOMB_EV_A, Floats
 
 #: With multiple time steps, a pair force passes from the inner part to the outer over this range.
 #: The first two shells, which vibrate fastest, lie below it.

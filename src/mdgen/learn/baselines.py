@@ -7,7 +7,7 @@ from sklearn.linear_model import RidgeCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 _PENALTIES = np.logspace(-6, 1, 29)  # on mole fractions
 

@@ -12,10 +12,10 @@ from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from mdgen.constants import Floats
 from mdgen.learn.boosting_settings import ModelSettings
 from mdgen.learn.lasso import solve_lasso
 from mdgen.schema import validated
-from mdgen.units import Floats
 
 _DEFAULTS = ModelSettings()
 #: Cross-validation ends once the weak learners' penalty has fallen this far past its best value.

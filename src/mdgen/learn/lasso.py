@@ -7,7 +7,7 @@ cannot start from the last answer. An active-set method can, and then needs a fe
 import numpy as np
 from scipy.linalg.lapack import dposv
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 #: Added to the Gram matrix's diagonal: it makes the answer unique where columns are dependent.
 RIDGE = 1e-9

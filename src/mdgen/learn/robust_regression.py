@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import lapack
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 _ITERATIONS = 5
 #: Of Student's t distribution for the noise. About one measurement in ten is far off.

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.units import Floats, Integers
+from mdgen.constants import Floats, Integers
 
 #: A normal error is within this many standard deviations nine times in ten.
 Z_90 = 1.6449

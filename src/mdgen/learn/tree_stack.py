@@ -12,9 +12,9 @@ from sklearn.linear_model import LinearRegression
 from sklearn.model_selection import GroupKFold, KFold
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mdgen.constants import Floats, Integers
 from mdgen.learn.tree_ensembles import SPACES, untuned
 from mdgen.learn.tuning import tune
-from mdgen.units import Floats, Integers
 
 INFORMATIVE_FEATURES = 30
 _FEWEST_FEATURES, _ELIMINATED_AT_ONCE = 18, 6

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, clone
 
+from mdgen.constants import Floats
 from mdgen.extras import import_extra
-from mdgen.units import Floats
 
 
 @dataclass(frozen=True)

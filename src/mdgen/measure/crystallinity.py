@@ -16,10 +16,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.errors import SimulationError
 from mdgen.forcefield.potential import OXYGEN
 from mdgen.simulate.box import Box
-from mdgen.units import Floats, Integers
 
 #: A higher `bragg_peak` is a crystal's. docs/methods/simulation.md gives the margin on both sides.
 HIGHEST_PEAK_OF_A_GLASS = 30.0

@@ -6,10 +6,10 @@ from typing import Literal
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.simulate.box import Box
-from mdgen.units import Floats
 
 #: Raised when the same box would give other numbers; stored glasses are then measured again.
 REVISION = 1

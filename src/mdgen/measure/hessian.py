@@ -4,13 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
+from mdgen.constants import GPA_PER_EV_A3, Floats
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.kernel.forces import STATICS, Kernel
 from mdgen.measure.springs import spring_solver
 from mdgen.measure.voigt import deformation
 from mdgen.simulate.box import Box
-from mdgen.units import GPA_PER_EV_A3, Floats
 
 #: The steps of the finite differences. The energy is smooth, so they are right to six digits.
 _TINY_STRAIN, _TINY_MOVE_A = 1e-6, 1e-5

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 
 def young_GPa(bulk_GPa: float, shear_GPa: float) -> float:

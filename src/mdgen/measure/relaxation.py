@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import GPA_PER_EV_A3, Floats
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.kernel.forces import STATICS, Kernel
@@ -14,7 +15,6 @@ from mdgen.measure.voigt import deformation, stress_tensor, stress_vector
 from mdgen.simulate.box import Box
 from mdgen.simulate.health import check_volume
 from mdgen.simulate.minimise import descend
-from mdgen.units import GPA_PER_EV_A3, Floats
 
 FORCE_TOLERANCE_EV_A = 1e-5
 STRESS_TOLERANCE_GPA = 1e-5

@@ -12,9 +12,9 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import splu
 
+from mdgen.constants import COULOMB_EV_A, Floats, Integers
 from mdgen.forcefield.field import ForceField
 from mdgen.simulate.box import Box
-from mdgen.units import COULOMB_EV_A, Floats, Integers
 
 _REACH_A = 2.9
 _SOFTEST_SPRING_EV_A2 = 3.0

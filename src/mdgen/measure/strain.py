@@ -6,6 +6,7 @@ from itertools import combinations, islice
 
 import numpy as np
 
+from mdgen.constants import GPA_PER_EV_A3, Floats
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.measure.springs import spring_solver
@@ -14,7 +15,6 @@ from mdgen.simulate.box import Box
 from mdgen.simulate.force_paths import Coulomb, use_lammps_forces
 from mdgen.simulate.lammps_session import Session
 from mdgen.simulate.minimise import descend
-from mdgen.units import GPA_PER_EV_A3, Floats
 
 #: These sizes of strain are tried in turn, until the box answers elastically.
 STRAINS = (5e-4, 2e-4, 1e-4)

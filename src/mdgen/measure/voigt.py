@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 #: The place of each of a tensor's nine entries among the six numbers.
 _PLACE_OF_ENTRY = np.array([[0, 5, 4], [5, 1, 3], [4, 3, 2]])

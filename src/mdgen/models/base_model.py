@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mdgen.chemistry.composition import parse_composition
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED, user_path
 from mdgen.measure.moduli import poisson, young_GPa
@@ -17,7 +18,6 @@ from mdgen.models.composition_checks import placed_amounts
 from mdgen.models.model_file import read_model, write_model
 from mdgen.properties import MECHANICAL, range_key
 from mdgen.results.predictions import Prediction
-from mdgen.units import Floats
 
 SHIPPED = ("calibrated", "md", "gbm-lasso")
 PROCESS_FILE, LINEAR_FILE = "md.npz", "gbm-lasso.npz"

@@ -7,8 +7,8 @@ from numpy.typing import ArrayLike
 
 from mdgen.chemistry.composition import check_total, checked_amount, is_whole
 from mdgen.chemistry.oxide_formulas import parse_oxide
+from mdgen.constants import Floats
 from mdgen.errors import InputError
-from mdgen.units import Floats
 
 
 def checked_amounts(amounts: ArrayLike, oxides: Sequence[str]) -> Floats:

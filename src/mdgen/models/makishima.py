@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike
 
 from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.oxide_table import OXIDES
+from mdgen.constants import Floats
 from mdgen.errors import InputError
-from mdgen.units import Floats
 
 
 def oxide_constants(oxides: Sequence[str]) -> tuple[Floats, Floats, Floats]:

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mdgen.chemistry.lazy_grid import Lattice
+from mdgen.constants import Floats
 from mdgen.models.base_model import Model
 from mdgen.properties import SIMULATED, range_key
-from mdgen.units import Floats
 
 SPECIFIC_MODULUS = "specific_modulus_MJ_kg"  # E / density: 1 GPa cm³/g is 1 MJ/kg
 _PIECE = 1 << 16

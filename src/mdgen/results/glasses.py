@@ -2,7 +2,7 @@
 
 from typing import Literal, TypedDict
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 
 class Moduli(TypedDict):

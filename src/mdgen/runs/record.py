@@ -5,11 +5,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from mdgen.constants import Floats
 from mdgen.runs.folder import failure_file, result_file
 from mdgen.runs.recipe import Recipe
 from mdgen.simulate.box import Box
 from mdgen.simulate.checkpoint import read_archive, write_archive
-from mdgen.units import Floats
 
 if TYPE_CHECKING:
     from ase import Atoms

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.forcefield.field import element_of
-from mdgen.units import Floats, Integers
 
 if TYPE_CHECKING:
     from ase import Atoms

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import BAR_PER_GPA, BOLTZMANN_EV_K, GPA_PER_EV_A3, Floats
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.simulate.box import Box
@@ -15,7 +16,6 @@ from mdgen.simulate.health import check_temperature, check_volume, volume_limits
 from mdgen.simulate.lammps_session import Session
 from mdgen.simulate.protocol import Segment
 from mdgen.simulate.schedule import Schedule
-from mdgen.units import BAR_PER_GPA, BOLTZMANN_EV_K, GPA_PER_EV_A3, Floats
 
 SAMPLES_PER_BLOCK = 10
 #: LAMMPS hands control back this often, for Ctrl-C and the progress bar. It changes no number.

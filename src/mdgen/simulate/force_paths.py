@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import BAR_PER_GPA, GPA_PER_EV_A3, Floats
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.kernel.forces import DYNAMICS, STATICS, Accuracy, Kernel
@@ -11,7 +12,6 @@ from mdgen.simulate.box import Box
 from mdgen.simulate.engine import Engine
 from mdgen.simulate.lammps_session import Session, readable_by_lammps
 from mdgen.simulate.schedule import Schedule
-from mdgen.units import BAR_PER_GPA, GPA_PER_EV_A3, Floats
 
 TABLE_POINTS = 6000
 TABLE_FROM_A = 0.4

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.spatial import KDTree
 
+from mdgen.constants import BOLTZMANN_EV_K, Floats
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.forcefield.potential import OXYGEN
@@ -10,7 +11,6 @@ from mdgen.simulate.box import Box
 from mdgen.simulate.packing import guessed_volume_A3
 from mdgen.simulate.protocol import Segment
 from mdgen.simulate.quench_state import THERMO_COLUMNS
-from mdgen.units import BOLTZMANN_EV_K, Floats
 
 #: Volume over the guess for the glass. Hot alkali melts reach 1.8; glass at 100 GPa reaches 0.4.
 SMALLEST_VOLUME, LARGEST_VOLUME = 1 / 3, 2.5

@@ -11,9 +11,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError, SimulationError
 from mdgen.simulate.box import Box
-from mdgen.units import Floats
 
 _Callback = ctypes.CFUNCTYPE(
     None, ctypes.c_void_p, ctypes.c_int64, ctypes.c_int, *[ctypes.c_void_p] * 3

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 _MEMORY = 20
 

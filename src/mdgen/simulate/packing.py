@@ -8,12 +8,12 @@ from ase.data import atomic_numbers, covalent_radii
 from scipy.spatial import KDTree
 from threadpoolctl import threadpool_limits
 
+from mdgen.constants import Floats, Integers
 from mdgen.errors import SimulationError
 from mdgen.forcefield.field import ForceField
 from mdgen.forcefield.potential import OXYGEN
 from mdgen.simulate.box import Box
 from mdgen.simulate.minimise import descend
-from mdgen.units import Floats, Integers
 
 #: PACKMOL's usual tolerance. A box too dense for it gets as much as 45% of its volume allows.
 MINIMUM_DISTANCE_A = 2.0

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from mdgen.constants import BOLTZMANN_EV_K, EV_PER_AMU_A2_PS2, Floats
 from mdgen.forcefield.field import ForceField
 from mdgen.simulate.box import Box
 from mdgen.simulate.dynamics import Task, run_segment
@@ -18,7 +19,6 @@ from mdgen.simulate.protocol import Protocol
 from mdgen.simulate.quench_state import THERMO_COLUMNS, QuenchState
 from mdgen.simulate.ranks import launch_command, run_segment_on_ranks
 from mdgen.simulate.schedule import Schedule
-from mdgen.units import BOLTZMANN_EV_K, EV_PER_AMU_A2_PS2, Floats
 
 SETTLING_STEPS = 200
 

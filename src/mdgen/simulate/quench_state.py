@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.simulate.box import Box
-from mdgen.units import Floats
 
 #: Columns of the thermo history. A row is the mean over a block of steps, for the whole box.
 #: The enthalpy is potential plus kinetic energy plus the barostat's set pressure times volume.

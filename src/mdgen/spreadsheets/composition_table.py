@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 
 from mdgen.chemistry.composition import Composition
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.spreadsheets.cell_numbers import decimal_mark, read_number
 from mdgen.spreadsheets.totals_and_fractions import Flags, refuse_formula
-from mdgen.units import Floats
 
 #: In a number like 2,500 or 2.500, the mark could stand before decimals or between thousands.
 _DOUBTFUL = re.compile(r"[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}")

@@ -9,6 +9,7 @@ import numpy as np
 
 from mdgen.chemistry.composition import Composition
 from mdgen.chemistry.element_glasses import CHALCOGENS
+from mdgen.constants import Floats
 from mdgen.errors import InputError, option
 from mdgen.spreadsheets.composition_table import CompositionTable
 from mdgen.spreadsheets.file_frame_or_list import TableSource, open_source, source_name
@@ -33,7 +34,6 @@ from mdgen.spreadsheets.totals_and_fractions import (
 from mdgen.spreadsheets.traces import drop_traces
 from mdgen.spreadsheets.unrecognised_columns import unrecognised_parts
 from mdgen.spreadsheets.wt_or_mol import chosen_basis, rows_by_weight
-from mdgen.units import Floats
 
 MAX_IGNORED_PERCENT = 10
 #: With less S, Se and Te than this in every row, a table of elements is an analysis of oxides.

@@ -21,12 +21,12 @@ from mdgen.chemistry.element_glasses import (
 )
 from mdgen.chemistry.notation import read_amounts
 from mdgen.chemistry.oxide_formulas import parse_oxide
+from mdgen.constants import Floats
 from mdgen.errors import InputError, option
 from mdgen.spreadsheets.cell_numbers import UncalculatedFormula, is_balance, read_amount
 from mdgen.spreadsheets.non_amount_headings import is_marked_as_no_amount
 from mdgen.spreadsheets.oxide_headings import AmountHeading, component
 from mdgen.spreadsheets.wt_mol_labels import WT, is_loss_on_ignition, stated_bases
-from mdgen.units import Floats
 
 #: The amount of each part in each glass.
 Amounts = dict[AmountHeading, Floats]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mdgen.chemistry.element_glasses import molar_mass_g_mol
+from mdgen.constants import Floats
 from mdgen.errors import option
 from mdgen.spreadsheets.oxide_headings import AmountHeading
 from mdgen.spreadsheets.totals_and_fractions import (
@@ -17,7 +18,6 @@ from mdgen.spreadsheets.totals_and_fractions import (
     rows_where,
     totals_of,
 )
-from mdgen.units import Floats
 
 #: A message suggests dropping an amount only up to this size.
 _LARGEST_TRACE_PERCENT = 2

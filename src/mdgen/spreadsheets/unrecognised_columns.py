@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from mdgen.chemistry.composition import is_whole
+from mdgen.constants import Floats
 from mdgen.spreadsheets.cell_numbers import UncalculatedFormula, is_balance, read_amount
 from mdgen.spreadsheets.non_amount_headings import is_marked_as_no_amount, names_a_property_or_id
 from mdgen.spreadsheets.oxide_headings import AmountHeading, component, is_derived, read_heading
@@ -29,7 +30,6 @@ from mdgen.spreadsheets.wt_mol_labels import (
     stated_bases,
     words_of,
 )
-from mdgen.units import Floats
 
 #: Rounding can move a total by this much.
 _ROUNDING_PERCENT = 0.02

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mdgen.chemistry.composition import MAX_ATOMS
+from mdgen.constants import Floats
 from mdgen.errors import InputError, option
 from mdgen.simulate.box import Box
 from mdgen.structure_files.occupancy import check_occupancies
-from mdgen.units import Floats
 
 if TYPE_CHECKING:
     from ase import Atoms

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mdgen.chemistry.oxide_formulas import parse_oxide
+from mdgen.constants import Floats, Integers
 from mdgen.errors import InputError, option
 from mdgen.forcefield.field import element_of
 from mdgen.forcefield.potential import OXYGEN, Potential
-from mdgen.units import Floats, Integers
 
 if TYPE_CHECKING:
     from ase import Atoms

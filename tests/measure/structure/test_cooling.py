@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mdgen.constants import BOLTZMANN_EV_K, GPA_PER_EV_A3
 from mdgen.dataset.read import DatasetFile
 from mdgen.files import BUNDLED
 from mdgen.measure.structure.cooling import measure_cooling
 from mdgen.models.reference_dataset import batches
 from mdgen.simulate.protocol import Protocol, load_protocol
-from mdgen.units import BOLTZMANN_EV_K, GPA_PER_EV_A3
 
 ATOMS = 2000
 

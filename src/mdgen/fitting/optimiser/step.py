@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.fitting.fit_state import FitState
 from mdgen.fitting.optimiser.surrogate import Estimate, estimate, measure_sensitivities, tabulate
 from mdgen.fitting.optimiser.targets import misses
 from mdgen.fitting.parameters import ENERGY, LENGTH, UNITS, expected_size, knob_of, variable_of
 from mdgen.fitting.trials import Trial
-from mdgen.units import Floats
 
 #: The latest trials that a surrogate learns from, for a whole glass and for one ion's structure.
 _MOST_TRIALS, _MOST_TRIALS_OF_AN_ION = 4000, 800

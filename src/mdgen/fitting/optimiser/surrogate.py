@@ -11,13 +11,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.fitting.config import DEFAULT_ATOMS
 from mdgen.fitting.parameters import WHOLE, kind_of, knob_of, species_of, variable_of
 from mdgen.fitting.trials import Trial
 from mdgen.forcefield.potential import OXYGEN, Potential
 from mdgen.forcefield.trends import DERIVED_VARIABLES, NETWORK_OXIDES
 from mdgen.learn.robust_regression import regress
-from mdgen.units import Floats
 
 #: At this squared distance from the present settings, a trial's variance counts double.
 _LINEAR_WITHIN = 25.0

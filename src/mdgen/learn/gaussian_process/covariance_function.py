@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 # Prior medians, for y of unit variance and features that span 0 to 1.
 _LINEAR_VARIANCE = 1.0

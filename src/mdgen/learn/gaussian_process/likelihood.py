@@ -7,13 +7,13 @@ import numpy as np
 from scipy.linalg.lapack import dpotrf, dpotri, dpotrs
 from scipy.optimize import minimize
 
+from mdgen.constants import Floats, Integers
 from mdgen.learn.gaussian_process.covariance_function import (
     LOG_WIDTH,
     CovarianceFunction,
     CovarianceParameters,
     CovarianceTerm,
 )
-from mdgen.units import Floats, Integers
 
 _NOISE_VARIANCE = 0.01  # the prior median, for y of unit variance
 # Prior standard deviations, here called widths.

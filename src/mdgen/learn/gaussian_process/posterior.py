@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.learn.gaussian_process.covariance_function import CovarianceFunction
-from mdgen.units import Floats, Integers
 
 _JITTER = 1e-10  # of the mean prior variance, so that the basis' covariance can be factorised
 #: A direction in which the data have less than this signal-to-noise ratio keeps its prior variance.

@@ -11,10 +11,10 @@ from sklearn.utils import check_consistent_length, check_scalar, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 from threadpoolctl import threadpool_limits
 
+from mdgen.constants import Floats, Integers
 from mdgen.learn.gaussian_process.covariance_function import CovarianceFunction, CovarianceTerm
 from mdgen.learn.gaussian_process.likelihood import Likelihood, Observations, solved
 from mdgen.learn.gaussian_process.posterior import FittedProcess, Posterior
-from mdgen.units import Floats, Integers
 
 _INFLATIONS = np.logspace(0, 2, 101)
 _BLOCK = 512

@@ -5,6 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
+from mdgen.constants import G_CM3_PER_AMU_A3, Floats, Integers
 from mdgen.errors import InputError
 from mdgen.forcefield.field import element_of
 from mdgen.measure.structure import radial, scattering
@@ -12,7 +13,6 @@ from mdgen.measure.structure.neighbours import find_bonds
 from mdgen.measure.structure.network import ANGLE_EDGES_DEG, OXYGEN_KINDS, Tally
 from mdgen.measure.structure.record import Structure
 from mdgen.simulate.box import Box
-from mdgen.units import G_CM3_PER_AMU_A3, Floats, Integers
 
 #: Raise it when a change here or in `cooling` alters a stored number.
 STRUCTURE_REVISION = 2

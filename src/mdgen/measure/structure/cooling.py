@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from mdgen.constants import BOLTZMANN_EV_K, GPA_PER_EV_A3, Floats, Integers
 from mdgen.simulate.protocol import Protocol, Segment
-from mdgen.units import BOLTZMANN_EV_K, GPA_PER_EV_A3, Floats, Integers
 
 #: Stages further than this from the final pressure are left out.
 _PRESSURE_RANGE_GPA = 0.2

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.simulate.box import Box
-from mdgen.units import Floats, Integers
 
 _PAIRS_AT_ONCE = 200_000
 

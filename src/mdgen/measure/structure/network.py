@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.measure.structure.neighbours import Bonds, pairs_sharing
 from mdgen.measure.structure.rings import LARGEST_RING, count_rings
 from mdgen.simulate.box import Box
-from mdgen.units import Floats
 
 #: By the number of formers that an oxygen binds: 0, 1, 2, and 3 or more.
 OXYGEN_KINDS = ("free", "non_bridging", "bridging", "tricluster")

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.measure.structure.neighbours import pair_distances
 from mdgen.simulate.box import Box
-from mdgen.units import Floats
 
 #: Fine enough that binning changes S(q) by under 0.1% at 25 Å⁻¹.
 BIN_A = 0.005

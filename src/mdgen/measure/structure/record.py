@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 
 @dataclass(frozen=True, eq=False)

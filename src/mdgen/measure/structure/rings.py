@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.errors import InputError
 from mdgen.measure.structure.neighbours import Bonds, pairs_sharing, spans
-from mdgen.units import Floats, Integers
 
 LARGEST_RING = 12
 _DEPTH = LARGEST_RING // 2

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mdgen.constants import Floats, Integers
 from mdgen.measure.structure.radial import BIN_A, PairDistribution, shell_volumes_A3
-from mdgen.units import Floats, Integers
 
 Q_PER_A = np.arange(10, 501) / 20
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdgen.chemistry.oxide_table import OXIDES
+from mdgen.constants import Floats
 from mdgen.models.calibrated.features import OxideConstants
 from mdgen.models.md.gaussian_process_model import ProcessModel
-from mdgen.units import Floats
 
 
 @dataclass(frozen=True, eq=False)

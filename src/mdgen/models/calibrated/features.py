@@ -12,8 +12,8 @@ from mdgen.chemistry.oxide_table import (
     modelled_oxides,
     oxides_with_role,
 )
+from mdgen.constants import Floats
 from mdgen.models.makishima import oxide_constants
-from mdgen.units import Floats
 
 #: Each of these is a class by itself, and the sites of the network are estimated from them.
 _MAIN_FORMERS = ("SiO2", "B2O3", "P2O5", "Al2O3")

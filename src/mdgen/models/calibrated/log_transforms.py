@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.properties import PROPERTIES
-from mdgen.units import Floats
 
 QUANTITIES = ("packing", "young", "ratio")
 PACKING, YOUNG, RATIO = range(3)

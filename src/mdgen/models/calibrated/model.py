@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.models.base_model import Model
 from mdgen.models.calibrated import log_transforms
 from mdgen.models.calibrated.extended_md_model import ExtendedMDModel
@@ -12,7 +13,6 @@ from mdgen.models.calibrated.features import DescribedGlasses, OxideConstants
 from mdgen.models.calibrated.log_transforms import PACKING, QUANTITIES, YOUNG
 from mdgen.models.calibrated.residual import RANGE_DISTANCE, Residual
 from mdgen.properties import MECHANICAL, range_key
-from mdgen.units import Floats
 
 _LEAST_SUPPORT = 0.01  # less is no different from none
 _MD_WEIGHT_SCALE = 2  # MD's weight may move from 1 by twice as much as another slope from 0

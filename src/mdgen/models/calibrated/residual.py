@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.models.calibrated.features import DescribedGlasses
-from mdgen.units import Floats
 
 #: A glass is in range this near to a centre: about 10 mol% of SiO2 replaced by CaO.
 RANGE_DISTANCE = 0.3

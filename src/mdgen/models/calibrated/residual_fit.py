@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.linalg import block_diag, cho_solve, cholesky, solve_triangular
 
+from mdgen.constants import Floats, Integers
 from mdgen.models.calibrated.features import DescribedGlasses
 from mdgen.models.calibrated.residual import Residual, kernel, narrowed, squared_distances
-from mdgen.units import Floats, Integers
 
 _TWIN_DISTANCE = 0.01  # in mole fractions: a source's glasses this near count as one
 _MOST_PER_SOURCE = 60  # distinct glasses; more add ever less, since they share their errors

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.learn.statistics import Z_90, rms
-from mdgen.units import Floats
 
 
 def scores(measured: Floats, predicted: Mapping[str, Floats], name: str) -> dict[str, float | None]:

@@ -9,6 +9,7 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from mdgen.chemistry.oxide_table import modelled_oxides
+from mdgen.constants import Floats, Integers
 from mdgen.errors import InputError
 from mdgen.learn.statistics import Z_90
 from mdgen.models.calibrated.extended_md_model import ExtendedMDModel
@@ -31,7 +32,6 @@ from mdgen.models.calibrated.model import (
 from mdgen.models.calibrated.residual_fit import ResidualPrior, fit_residual
 from mdgen.models.md.gaussian_process_model import ProcessModel
 from mdgen.properties import MECHANICAL, PROPERTIES
-from mdgen.units import Floats, Integers
 
 #: These, and the constants in `chemistry` and `fitting`, were chosen on the publications that
 #: have no glass in the domain of Hu et al., on which the model is scored.

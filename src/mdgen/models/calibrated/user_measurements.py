@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from sklearn.model_selection import GroupKFold
 
+from mdgen.constants import Floats, Integers
 from mdgen.learn.statistics import Z_90
 from mdgen.models.calibrated import log_transforms
 from mdgen.models.calibrated.features import DescribedGlasses
 from mdgen.models.calibrated.log_transforms import RATIO
 from mdgen.models.calibrated.model import CalibratedModel, Calibration, OwnCalibration
 from mdgen.models.calibrated.residual_fit import ResidualPrior, fit_residual, in_blocks
-from mdgen.units import Floats, Integers
 
 #: The weakest residual of each quantity. With no trend, it fades away from the user's glasses.
 PRIORS = {

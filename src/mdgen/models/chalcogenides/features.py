@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 SHELL_ELECTRONS = ("s_electrons", "p_electrons", "d_electrons", "f_electrons")
 

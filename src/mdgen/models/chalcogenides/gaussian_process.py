@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from mdgen.units import Floats, Integers
+from mdgen.constants import Floats, Integers
 
 #: SciGlass's three columns of indices: the short name, and the wavelengths. nd should mean
 #: 0.589 µm, but most of these glasses are opaque there, and the column holds infrared values too.

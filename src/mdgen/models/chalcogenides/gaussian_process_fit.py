@@ -8,6 +8,7 @@ import pandas as pd
 from scipy.linalg import cho_factor, cho_solve, lapack
 from scipy.optimize import minimize
 
+from mdgen.constants import Floats
 from mdgen.models.chalcogenides.features import ElementTable
 from mdgen.models.chalcogenides.gaussian_process import (
     BANDS,
@@ -16,7 +17,6 @@ from mdgen.models.chalcogenides.gaussian_process import (
     IndexProcess,
     root_distances,
 )
-from mdgen.units import Floats
 
 #: Size and polarizability, as in the Lorentz-Lorenz relation; the gap, as in Moss's; bonding.
 DESCRIPTORS = (

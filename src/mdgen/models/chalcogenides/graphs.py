@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.models.chalcogenides.property_classes import CLASSES, PROPERTIES, classify
-from mdgen.units import Floats
 
 
 class Graphs(NamedTuple):

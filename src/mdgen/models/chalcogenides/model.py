@@ -11,13 +11,13 @@ from numpy.typing import ArrayLike
 
 from mdgen.chemistry.composition import checked_amount
 from mdgen.chemistry.element_glasses import CHALCOGENS, parse_elements
+from mdgen.constants import Floats, Integers
 from mdgen.errors import InputError
 from mdgen.models.chalcogenides.gaussian_process import BANDS, IndexProcess, distances
 from mdgen.models.chalcogenides.graphs import Layer, amount_graphs, class_logits
 from mdgen.models.chalcogenides.property_classes import CLASSES, classify
 from mdgen.models.composition_checks import in_range, placed_columns
 from mdgen.results.predictions import Prediction
-from mdgen.units import Floats, Integers
 
 #: In the training range, some measured glass is this near: about the share of atoms to replace.
 MOST_DISTANCE = 0.15

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from mdgen.constants import Floats, Integers
 from mdgen.extras import import_extra
 from mdgen.models.chalcogenides.aggregation import GraphConvolution
 from mdgen.models.chalcogenides.gaussian_process import BANDS
 from mdgen.models.chalcogenides.graphs import Graphs, Layer
 from mdgen.models.chalcogenides.property_classes import CLASSES, MISSING, PROPERTIES, classify
 from mdgen.models.chalcogenides.sampling import neighbour_batches, shuffled_batches
-from mdgen.units import Floats, Integers
 
 torch: Any = import_extra("torch", "chalcogenides")
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdgen.units import Floats, Integers
+from mdgen.constants import Floats, Integers
 
 #: The classified properties, by the name of their column.
 PROPERTIES = ("tg_K", "expansion_ppm_K", "index")

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from mdgen.units import Floats, Integers
+from mdgen.constants import Floats, Integers
 
 BATCH_SIZE = 64
 CLASSES_PER_BATCH = 16

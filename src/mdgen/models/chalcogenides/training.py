@@ -5,6 +5,7 @@ from importlib.metadata import version
 import numpy as np
 import pandas as pd
 
+from mdgen.constants import Floats
 from mdgen.experiments.chalcogenides import element_columns
 from mdgen.models.chalcogenides.element_properties import element_table
 from mdgen.models.chalcogenides.features import ElementTable
@@ -14,7 +15,6 @@ from mdgen.models.chalcogenides.graphs import amount_graphs
 from mdgen.models.chalcogenides.model import ChalcogenideModel
 from mdgen.models.chalcogenides.networks import NetworkDesign, train_network
 from mdgen.models.chalcogenides.property_classes import PROPERTIES, terciles
-from mdgen.units import Floats
 
 #: Batches for a network that learns all elements.
 STEPS = 10_000

@@ -9,11 +9,11 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.models.chalcogenides.element_properties import element_table
 from mdgen.models.chalcogenides.features import element_features
 from mdgen.models.composition_checks import checked_amounts
-from mdgen.units import Floats
 
 
 class ElementFeatures(TransformerMixin, BaseEstimator):

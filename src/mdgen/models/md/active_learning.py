@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterator
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.models.md.gaussian_process_model import ProcessModel
-from mdgen.units import Floats
 
 #: Glasses that stand for a region. Their covariance takes 32 MB for each property.
 REGION_SIZE = 2000

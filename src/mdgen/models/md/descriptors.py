@@ -8,7 +8,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 PAPER_PARAMETERS = ("A", "Bprime", "C")
 POWERS = tuple(range(-4, 5))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mdgen.chemistry.oxide_formulas import parse_oxide
-from mdgen.units import Floats, Integers
+from mdgen.constants import Floats, Integers
 
 #: Sums over the oxides, each weighted by its share of the glass's oxygen.
 ROLES = (

@@ -6,12 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.learn.gaussian_process.posterior import FittedProcess, Posterior
 from mdgen.models.base_model import SimulationModel, with_young_and_poisson
 from mdgen.models.composition_checks import in_range
 from mdgen.models.md.features import ProcessFeatures
 from mdgen.properties import SIMULATED
-from mdgen.units import Floats
 
 #: The variances take the fitted parameters as exact, which is far too sure below about so many
 #: glasses. Chosen on small subsets of the reference dataset's training glasses.

@@ -5,11 +5,11 @@ from typing import ClassVar
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.models.base_model import SimulationModel, with_young_and_poisson
 from mdgen.models.composition_checks import in_range
 from mdgen.models.md.descriptors import IonTable, descriptors
 from mdgen.properties import SIMULATED
-from mdgen.units import Floats
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from mdgen.chemistry.composition import Composition
+from mdgen.constants import Floats, Integers
 from mdgen.properties import SIMULATED
-from mdgen.units import Floats, Integers
 
 if TYPE_CHECKING:
     import pandas as pd

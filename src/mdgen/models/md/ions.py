@@ -11,12 +11,12 @@ from scipy.special import lambertw
 
 from mdgen.chemistry.oxide_formulas import parse_oxide
 from mdgen.chemistry.periodic_table import atomic_mass_amu
+from mdgen.constants import COULOMB_EV_A, Floats
 from mdgen.errors import InputError
 from mdgen.forcefield.buckingham import Buckingham
 from mdgen.forcefield.forms import PairForm
 from mdgen.forcefield.potential import OXYGEN, Potential
 from mdgen.models.md.descriptors import PAPER_PARAMETERS, IonTable
-from mdgen.units import COULOMB_EV_A, Floats
 
 #: Li's B' in Table 1 of Hu et al.: used for any ion with C = 0 whose file gives none.
 DEFAULT_B_PRIME = 25.568

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from mdgen.chemistry.composition import system_name
+from mdgen.constants import Floats
 from mdgen.forcefield.potential import Potential
 from mdgen.learn.boosting import GBMLassoRegressor
 from mdgen.learn.boosting_settings import ModelSettings
@@ -20,7 +21,6 @@ from mdgen.models.md.gbm_lasso_model import LinearModel
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.models.md.ions import ion_table
 from mdgen.properties import SIMULATED
-from mdgen.units import Floats
 
 #: A system with a larger share of the glasses is too much of the evidence to be held out whole.
 _LARGEST_SYSTEM = 0.25

@@ -10,12 +10,12 @@ from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.forcefield.potential import Potential, load_potential
 from mdgen.models.composition_checks import checked_amounts
 from mdgen.models.md.descriptors import descriptor_names, descriptors
 from mdgen.models.md.ions import ion_table
-from mdgen.units import Floats
 
 
 class ForceFieldDescriptors(TransformerMixin, BaseEstimator):

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.learn.baselines import baselines
 from mdgen.learn.statistics import Z_90, bootstrap_interval, rms
 from mdgen.models.base_model import Model, SimulationModel
 from mdgen.models.md.glasses import SimulatedGlasses
 from mdgen.properties import SIMULATED
-from mdgen.units import Floats
 
 WITHIN_PERCENT = (5, 10, 20, 30)
 

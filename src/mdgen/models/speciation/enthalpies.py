@@ -4,6 +4,7 @@ import numpy as np
 from scipy.linalg import block_diag
 from scipy.optimize import least_squares
 
+from mdgen.constants import Floats
 from mdgen.models.speciation.statistical_mechanics import draw
 from mdgen.models.speciation.structural_units import (
     FORMER_OF_UNIT,
@@ -14,7 +15,6 @@ from mdgen.models.speciation.structural_units import (
     modifier_charge,
     modifier_mix,
 )
-from mdgen.units import Floats
 
 # What is fitted for each modifier, in kJ/mol. A level is the enthalpy of a former's first unit
 # against Si Q4, and a step is the rise from one unit to the next. Steps are positive, as a unit

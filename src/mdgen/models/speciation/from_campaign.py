@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.dataset.dataframes import load_dataset, oxide_columns
 from mdgen.errors import InputError
 from mdgen.models.speciation.glasses import GlassesWithUnits
@@ -15,7 +16,6 @@ from mdgen.models.speciation.structural_units import (
     former_shares,
     within_formers,
 )
-from mdgen.units import Floats
 
 
 def simulated_glasses(path: Path) -> tuple[GlassesWithUnits, list[str]]:

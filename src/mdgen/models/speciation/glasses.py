@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.learn.statistics import rms
 from mdgen.models.speciation.structural_units import FORMER_OF_UNIT, UNITS, former_shares, systems
-from mdgen.units import Floats
 
 Folds = list[tuple[np.ndarray, np.ndarray]]
 #: Folds of glasses at random, and of whole sets of oxides.

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from mdgen.chemistry.composition import parse_composition
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.files import BUNDLED
 from mdgen.models.composition_checks import placed_amounts
@@ -27,7 +28,6 @@ from mdgen.models.speciation.structural_units import (
     within_formers,
 )
 from mdgen.results.predictions import Prediction
-from mdgen.units import Floats
 
 #: ``statmech`` is statistical mechanics alone, and ``mlp`` a network that reads the composition.
 #: ``concatenated`` is the paper's network, which also reads what statistical mechanics predicts.

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.models.speciation.structural_units import SAME_FORMER, UNITS
-from mdgen.units import Floats
 
 _ITERATIONS = 200
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.errors import InputError
 from mdgen.models.speciation.glasses import GlassesWithUnits
 from mdgen.models.speciation.structural_units import (
@@ -24,7 +25,6 @@ from mdgen.models.speciation.structural_units import (
 )
 from mdgen.spreadsheets.composition_table import CompositionTable
 from mdgen.spreadsheets.read_compositions import read_compositions
-from mdgen.units import Floats
 
 #: The unit for each heading, in lower case without marks: "si3", and also "siq3" and "q3si".
 _SPELLINGS = {

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
+from mdgen.constants import Floats
 from mdgen.models.speciation.glasses import Folds, GlassesWithUnits
 from mdgen.models.speciation.model import SpeciationModel
 from mdgen.models.speciation.structural_units import FORMER_OF_UNIT, former_shares, within_formers
 from mdgen.models.speciation.training import train
-from mdgen.units import Floats
 
 BASELINE = "extra-trees"
 

@@ -8,6 +8,7 @@ known in closed form, and the τ at which the modifiers are used up is the only 
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.models.speciation.structural_units import (
     FORMER_OF_UNIT,
     UNITS,
@@ -16,7 +17,6 @@ from mdgen.models.speciation.structural_units import (
     modifier_mix,
     within_formers,
 )
-from mdgen.units import Floats
 
 FICTIVE_TEMPERATURE_K = 700.0
 #: The units that can be drawn. B2 and B1 are trigonal boron with two and one bridging oxygens.

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mdgen.units import Floats
+from mdgen.constants import Floats
 
 MODIFIERS = ("Li2O", "Na2O", "K2O", "Cs2O", "MgO", "CaO")
 FORMERS = ("SiO2", "P2O5", "B2O3", "Al2O3")

@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from scipy.optimize import OptimizeResult, basinhopping
 
+from mdgen.constants import Floats
 from mdgen.models.speciation.enthalpies import fit_constants
 from mdgen.models.speciation.glasses import SPLITS, GlassesWithUnits
 from mdgen.models.speciation.model import (
@@ -19,7 +20,6 @@ from mdgen.models.speciation.model import (
 from mdgen.models.speciation.network import fit_network
 from mdgen.models.speciation.statistical_mechanics import statmech_fractions
 from mdgen.models.speciation.structural_units import MEMBERSHIP, UNITS_OF
-from mdgen.units import Floats
 
 #: Where the search starts. The widths are the paper's best.
 FIRST_SETTINGS = NetworkSettings((13, 16), 1e-2)

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from mdgen.chemistry.oxide_formulas import parse_oxide
+from mdgen.constants import BOLTZMANN_EV_K
 from mdgen.measure.structure.analysis import FORMERS
 from mdgen.measure.structure.cooling import Cooling
 from mdgen.measure.structure.record import Structure
@@ -21,7 +22,6 @@ from mdgen.report.page.blocks import (
     number,
 )  # fmt: skip
 from mdgen.report.page.dataset_contents import DatasetContents, part_shown, thinned
-from mdgen.units import BOLTZMANN_EV_K
 
 _MOST_POINTS = 400
 _Q = ("Q⁰", "Q¹", "Q²", "Q³", "Q⁴")

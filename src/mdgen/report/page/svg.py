@@ -10,8 +10,8 @@ from html import escape
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.report.page.blocks import Chart, Series
-from mdgen.units import Floats
 
 WIDTH, HEIGHT = 360, 280
 COLOURS = 8

@@ -4,9 +4,9 @@ from html import escape
 
 import numpy as np
 
+from mdgen.constants import Floats
 from mdgen.report.page.blocks import Ternary, formula
 from mdgen.report.page.svg import element, line, text, ticks
-from mdgen.units import Floats
 
 #: Of the first, second and third oxide: top, left and right.
 _CORNERS = np.array([(156.0, 34.0), (38.0, 238.4), (274.0, 238.4)])
