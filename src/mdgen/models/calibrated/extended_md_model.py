@@ -29,8 +29,8 @@ class ExtendedMDModel:
     @classmethod
     def of(cls, model: ProcessModel, chemistry: OxideConstants) -> ExtendedMDModel:
         """For a model that was trained on silicates."""
-        stand_ins = [_stand_in(oxide, model) for oxide in chemistry.oxide_formulas]
-        substitution = np.equal.outer(stand_ins, chemistry.oxide_formulas).astype(float)
+        stand_ins = [_stand_in(oxide, model) for oxide in chemistry.oxides]
+        substitution = np.equal.outer(stand_ins, chemistry.oxides).astype(float)
         least_silica = model.training_fractions[:, model.oxides.index("SiO2")].min()
         return cls(model, substitution, float(1 - least_silica))
 
@@ -40,12 +40,12 @@ class ExtendedMDModel:
         A glass with less silica than any simulated one is diluted with silica to the edge of MD's
         range, and the straight line from silica through that point is continued.
         """
-        silica = np.eye(1, len(chemistry.oxide_formulas))
+        silica = np.eye(1, len(chemistry.oxides))
         # Silica goes through the same steps as the glasses, in the first row.
         known = np.vstack([silica, fractions @ self.substitution])
         stretch = np.maximum(1, (1 - known[:, :1]) / self.most_additives)
         diluted = silica + (known - silica) / stretch
-        placement = np.equal.outer(chemistry.oxide_formulas, self.model.oxides)
+        placement = np.equal.outer(chemistry.oxides, self.model.oxides)
         md = self.model.predict_block(diluted @ placement, with_std=False)
         packing = md["density_g_cm3"] * chemistry.packing_cm3_g(diluted)
         values = np.log([packing, md["young_GPa"], md["bulk_GPa"] / md["shear_GPa"]])

@@ -87,7 +87,7 @@ class CalibratedModel(Model):
     @property
     def oxides(self) -> tuple[str, ...]:
         """The oxides that it was trained on."""
-        return self.chemistry.oxide_formulas
+        return self.chemistry.oxides
 
     @property
     def further_properties(self) -> tuple[str, ...]:

@@ -75,9 +75,9 @@ def fit_calibrated(
     chemistry = OxideConstants.of_known_oxides()
     simulated = ExtendedMDModel.of(md, chemistry)
     if not with_md:
-        silica = np.eye(1, len(chemistry.oxide_formulas)).repeat(len(chemistry.oxides), axis=0)
+        silica = np.eye(1, len(chemistry.oxides)).repeat(len(chemistry.oxides), axis=0)
         simulated = ExtendedMDModel(md, silica, simulated.most_additives)
-    fractions = measured[list(chemistry.oxide_formulas)].to_numpy() / 100
+    fractions = measured[list(chemistry.oxides)].to_numpy() / 100
     columns = {key: measured[key].to_numpy() for key in PROPERTIES if key in measured}
     glasses = chemistry.describe(fractions)
     sources = measured["publication"].factorize()[0]
